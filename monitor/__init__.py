@@ -1,0 +1,1 @@
+"""A video smoke monitor for the cameras a site already owns."""
