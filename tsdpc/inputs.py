@@ -1,0 +1,59 @@
+"""Checks callers' arguments and gives the kernels the one array layout they are compiled for."""
+
+import operator
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+
+def as_rgb(image: ArrayLike) -> NDArray[np.uint8]:
+    """Return a grey, RGB or RGBA image as contiguous H x W x 3 bytes."""
+    pixels = np.asarray(image)
+    shape = pixels.shape
+    if pixels.ndim == 2:
+        pixels = pixels[..., None]
+    if pixels.ndim != 3 or pixels.shape[2] not in (1, 3, 4) or pixels.size == 0:
+        raise ValueError(
+            f"image must be H x W (grey), H x W x 3 (RGB) or H x W x 4 (RGBA), not {shape}"
+        )
+    pixels = pixels[..., :3]
+    if pixels.dtype.kind == "f":
+        pixels = _float_to_bytes(pixels)
+    elif pixels.dtype != np.uint8:
+        raise TypeError(f"image must be uint8 (0 to 255) or float (0 to 1), not {pixels.dtype}")
+    if pixels.shape[2] == 1:
+        pixels = pixels.repeat(3, axis=2)
+    return np.require(pixels, requirements="CW")
+
+
+def _float_to_bytes(pixels: NDArray[np.floating]) -> NDArray[np.uint8]:
+    low, high = float(pixels.min()), float(pixels.max())
+    if not np.isfinite([low, high]).all():
+        raise ValueError("image holds NaN or infinity")
+    if low < -0.5 or high > 1.5:
+        raise ValueError(f"a float image runs from 0 to 1, but this one from {low:g} to {high:g}")
+    return np.rint(pixels.clip(0, 1) * 255).astype(np.uint8)
+
+
+def as_features(features: ArrayLike | None, height: int, width: int) -> NDArray[np.float32]:
+    """Return per-pixel features as contiguous H x W x K floats; K is 0 where there are none."""
+    if features is None:
+        return np.empty((height, width, 0), np.float32)
+    values = np.asarray(features, dtype=np.float32)
+    if values.ndim not in (2, 3) or values.shape[:2] != (height, width):
+        raise ValueError(
+            f"features must be {height} x {width} or {height} x {width} x K like the image, "
+            f"not {values.shape}"
+        )
+    return np.require(np.atleast_3d(values), requirements="CW")
+
+
+def as_count(name: str, value: int) -> int:
+    """Return a positive whole number."""
+    try:
+        count = operator.index(value)
+    except TypeError:
+        raise TypeError(f"{name} must be a whole number, not {value!r}") from None
+    if count < 1:
+        raise ValueError(f"{name} must be at least 1, not {count}")
+    return count
