@@ -1,0 +1,1 @@
+"""The capture stage: cameras and recordings in, timed frames out."""

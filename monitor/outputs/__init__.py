@@ -1,0 +1,1 @@
+"""Where results go: overlays, logs, the store and people."""
