@@ -1,0 +1,1 @@
+"""Watching live cameras: scheduling, the watchdog, reloading, and running as a service."""
