@@ -8,6 +8,9 @@ import numpy as np
 
 from monitor.arrays import Picture, Size
 
+# Larger pictures are refused before they are decoded. 8K video has 33 million pixels.
+MAX_PIXELS = 128_000_000
+
 
 class Frame(Protocol):
     @property
@@ -37,3 +40,9 @@ class ArrayFrame:
         if size == self.size:
             return self.picture
         return np.asarray(cv2.resize(self.picture, size, interpolation=cv2.INTER_AREA))
+
+
+def fit_within(size: Size, longest_side: int) -> Size:
+    """`size`, shrunk if need be to fit, with even sides as H.264 wants them."""
+    scale = min(longest_side / max(size), 1)
+    return max(round(size[0] * scale / 2), 1) * 2, max(round(size[1] * scale / 2), 1) * 2

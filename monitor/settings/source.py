@@ -4,24 +4,21 @@ from pathlib import Path
 from typing import Literal, Self
 from urllib.parse import quote, urlsplit
 
-from pydantic import Field, SecretStr, field_validator, model_validator
+from pydantic import Field, SecretStr, ValidationInfo, field_validator, model_validator
 
-from monitor.settings.fields import Section
+from monitor.settings.decoding import DecodingSettings
+from monitor.settings.fields import resolve_path
 
 SourceKind = Literal["stream", "device", "recording"]
 _SCHEMES = ("rtsp", "rtsps", "http", "https")
 
 
-class SourceSettings(Section):
+class SourceSettings(DecodingSettings):
     # A URL may hold a password or a token, so show `address` to people, never this.
     source: str = Field(min_length=1, max_length=2000, repr=False)
     username: str | None = None
     password: SecretStr | None = None
     transport: Literal["tcp", "udp"] = "tcp"
-    key_frames_only: bool = False
-    hardware_decoding: (
-        Literal["cuda", "qsv", "amf", "drm", "vaapi", "d3d11va", "dxva2", "videotoolbox"] | None
-    ) = None
 
     @property
     def kind(self) -> SourceKind:
@@ -53,8 +50,10 @@ class SourceSettings(Section):
 
     @field_validator("source")
     @classmethod
-    def _usable_url(cls, source: str) -> str:
+    def _usable_url(cls, source: str, info: ValidationInfo) -> str:
         source = source.strip()
+        if kind_of(source) == "recording" and info.context:
+            return str(resolve_path(source, info))
         if kind_of(source) != "stream":
             return source
         scheme, rest = source.split("://", 1)

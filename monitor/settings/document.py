@@ -1,0 +1,143 @@
+"""YAML as nested dicts, lists and text, with the line of every key."""
+
+import os
+import re
+from dataclasses import dataclass, field
+
+import yaml
+
+from monitor.errors import SettingsError
+
+MAX_DEPTH = 20
+MAX_VALUES = 200_000  # aliases counted each time they are used
+
+KeyPath = tuple[str | int, ...]
+
+_NULL_TAG = "tag:yaml.org,2002:null"
+_MERGE_TAG = "tag:yaml.org,2002:merge"
+_VARIABLE = re.compile(r"\$(\$?)\{([^}]*)\}")
+# What PyYAML says, and what the person who typed the line has to do about it.
+_SYNTAX_FIXES = {
+    r"'\t'": "tabs cannot be used here; use spaces",
+    "escape": r"a backslash in double quotes starts an escape; put the value in single quotes",
+    "mapping values are not allowed": "check the indentation, and put a space after each colon",
+    "cannot start any token": "put the value in single quotes",
+    "alias": "put a value that starts with * in single quotes",
+    "flow": "close each { and [, and put values with ${...}, commas or brackets in quotes",
+    "block": "check the indentation: keys of one section start in the same column",
+}
+
+
+@dataclass
+class Document:
+    name: str
+    values: object = None
+    lines: dict[KeyPath, int] = field(default_factory=dict)
+    # The values that came from the environment, which may be secret.
+    substituted: dict[KeyPath, list[str]] = field(default_factory=dict)
+
+    def error(self, path: KeyPath, problem: str) -> SettingsError:
+        """One line naming the file, the line and the key."""
+        stated = (path[:length] for length in range(len(path), 0, -1))
+        line = next((self.lines[keys] for keys in stated if keys in self.lines), None)
+        place = f"{self.name}, line {line}" if line else self.name
+        key = "".join(f"[{k + 1}]" if isinstance(k, int) else f".{k}" for k in path)[1:]
+        return SettingsError(": ".join(filter(None, [place, " ".join(key.split()), problem])))
+
+
+def read_document(text: str, name: str) -> Document:
+    document = Document(name)
+    try:
+        root = yaml.compose(text, _ShallowLoader)
+    except yaml.MarkedYAMLError as error:
+        raise SettingsError(f"{name}, {_describe_syntax(error)}") from None
+    except yaml.YAMLError:
+        raise SettingsError(f"{name}: holds control characters; remove them") from None
+    if root is not None:
+        document.values = _Reader(document).read(root, ())
+    return document
+
+
+def _describe_syntax(error: yaml.MarkedYAMLError) -> str:
+    said = f"{error.problem} {error.context}"
+    unclosed = any(word in str(error.context) for word in ("quoted", "flow", "simple key"))
+    mark = error.context_mark if unclosed else error.problem_mark
+    # PyYAML's own words can quote the line, which may hold a password.
+    fix = next((fix for clue, fix in _SYNTAX_FIXES.items() if clue in said), error.problem)
+    return f"line {mark.line + 1 if mark else 1}: not valid YAML: {fix}"
+
+
+class _ShallowLoader(yaml.SafeLoader):
+    """Stops at deep nesting, which PyYAML would read in quadratic time."""
+
+    def fetch_more_tokens(self) -> None:
+        if self.flow_level + len(self.indents) > MAX_DEPTH:
+            raise yaml.MarkedYAMLError(
+                problem=f"nested more than {MAX_DEPTH} deep",
+                problem_mark=self.get_mark(),  # type: ignore[no-untyped-call]
+            )
+        super().fetch_more_tokens()  # type: ignore[no-untyped-call]
+
+
+class _Reader:
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        self._values_left = MAX_VALUES
+
+    def read(self, node: yaml.Node, path: KeyPath, depth: int = 0) -> object:
+        self._values_left -= 1
+        if self._values_left < 0 or depth > MAX_DEPTH:
+            raise self._document.error(
+                path[:1], f"aliases expand to over {MAX_VALUES:,} values or {MAX_DEPTH} levels"
+            )
+        if not node.tag.startswith("tag:yaml.org"):
+            raise self._document.error(path, "put a value that starts with ! in single quotes")
+        if isinstance(node, yaml.MappingNode):
+            return self._mapping(node, path, depth + 1)
+        if isinstance(node, yaml.SequenceNode):
+            for index, item in enumerate(node.value):
+                self._document.lines[(*path, index)] = item.start_mark.line + 1
+            return [self.read(item, (*path, i), depth + 1) for i, item in enumerate(node.value)]
+        if node.tag == _NULL_TAG:
+            # YAML takes #pw for a comment and &pw for an anchor, and the password would vanish.
+            if path[-1:] == ("password",):
+                raise self._document.error(path, "no value; put it in single quotes, or remove it")
+            return None
+        return _VARIABLE.sub(lambda match: self._variable(match, path), node.value)
+
+    def _mapping(self, node: yaml.MappingNode, path: KeyPath, depth: int) -> dict[str, object]:
+        own: dict[str, object] = {}
+        merged: dict[str, object] = {}
+        for key_node, value_node in node.value:
+            if not isinstance(key_node, yaml.ScalarNode):
+                raise self._document.error(path, "a key must be plain text")
+            if key_node.tag == _MERGE_TAG:
+                merged = self._merged(value_node, path, depth) | merged
+                continue
+            key, lines = key_node.value, self._document.lines
+            first_line = lines.get((*path, key))
+            lines[(*path, key)] = key_node.start_mark.line + 1
+            if key in own:
+                raise self._document.error((*path, key), f"already on line {first_line}; keep one")
+            own[key] = self.read(value_node, (*path, key), depth)
+        return merged | own
+
+    def _merged(self, node: yaml.Node, path: KeyPath, depth: int) -> dict[str, object]:
+        merged: dict[str, object] = {}
+        for part in node.value if isinstance(node, yaml.SequenceNode) else [node]:
+            values = self.read(part, path, depth)
+            if not isinstance(values, dict):
+                raise self._document.error(path, "<< must name a section, as in <<: *defaults")
+            merged = values | merged
+        return merged
+
+    def _variable(self, match: re.Match[str], path: KeyPath) -> str:
+        escaped, name = match.groups()
+        if escaped:
+            return match[0][1:]
+        if not name.isidentifier():
+            raise self._document.error(path, "write ${NAME} for a variable, or $${ for a plain ${")
+        if name not in os.environ:
+            raise self._document.error(path, f"set the environment variable {name}")
+        self._document.substituted.setdefault(path, []).append(os.environ[name])
+        return os.environ[name]

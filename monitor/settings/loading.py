@@ -1,0 +1,55 @@
+"""From a YAML file to checked settings, or to one line that says what to fix."""
+
+from pathlib import Path
+
+import yaml
+from pydantic import ValidationError
+
+from monitor.errors import SettingsError
+from monitor.settings.document import Document, read_document
+from monitor.settings.messages import explain
+from monitor.settings.root import Settings
+
+MAX_BYTES = 1_000_000
+
+
+def load_settings(path: Path) -> Settings:
+    return parse_settings(read_settings_text(path)[0], path)
+
+
+def read_settings_text(path: Path) -> tuple[str, str]:
+    """The file's text and encoding. `text.encode(encoding)` gives the same bytes back."""
+    try:
+        with path.open("rb") as file:
+            content = file.read(MAX_BYTES + 1)
+    except OSError as error:
+        raise SettingsError(f"{path}: {error.strerror}") from None
+    if len(content) > MAX_BYTES:
+        raise SettingsError(f"{path}: larger than {MAX_BYTES // 10**6} MB; is it a settings file?")
+    try:
+        encoding = str(yaml.reader.Reader(content).encoding)
+    except yaml.YAMLError:
+        raise SettingsError(f"{path}: not UTF-8 text; save it with the encoding UTF-8") from None
+    return content.decode(encoding), encoding
+
+
+def parse_settings(text: str, path: Path) -> Settings:
+    """Check `text` as if it were the file at `path`."""
+    return _validate(read_document(text, str(path)), path.absolute().parent)
+
+
+def settings_from(values: dict[str, object], name: str = "settings") -> Settings:
+    """Settings made by the program, such as from its arguments. `name` starts any error."""
+    return _validate(Document(name, values), Path.cwd())
+
+
+def _validate(document: Document, folder: Path) -> Settings:
+    values = {} if document.values is None else document.values
+    if isinstance(values, dict):
+        # Stated, so that the default store lies beside the file too.
+        storage = values.get("storage") or {}
+        values = values | {"storage": storage}
+    try:
+        return Settings.model_validate(values, context={"folder": folder})
+    except ValidationError as error:
+        raise explain(error, document) from None

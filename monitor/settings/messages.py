@@ -1,0 +1,116 @@
+"""Pydantic's findings in the words of somebody editing the file.
+
+No message repeats a value other than a number: it could be a password.
+"""
+
+import re
+from difflib import get_close_matches
+from typing import get_args
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from monitor.errors import SettingsError
+from monitor.settings.document import Document, KeyPath
+from monitor.settings.fields import Section
+from monitor.settings.root import Settings
+
+_SECTION = "needs keys under it, each indented and written as `key: value`"
+_LIST = "needs a list, such as [first, second]"
+_FIXES = {
+    "missing": "this is missing; add it",
+    "model_type": _SECTION,
+    "dict_type": _SECTION,
+    "list_type": _LIST,
+    "tuple_type": "needs a point, such as [0.1, 0.5]",
+    "string_type": "needs text; put it in single quotes",
+    "bool_parsing": "write true or false",
+    "literal_error": "write {expected}",
+    "greater_than": "must be more than {gt}",
+    "greater_than_equal": "must be at least {ge}",
+    "less_than": "must be less than {lt}",
+    "less_than_equal": "must be at most {le}",
+    "too_short": "needs at least {min_length} entries",
+    "too_long": "takes at most {max_length} entries",
+    "string_too_short": "is empty; give it a value",
+    "value_error": "{error}",
+}
+_DECIMAL_COMMA = re.compile(r"\d*,\d+\s*%?")
+_WITH_UNIT = re.compile(r"\d[\d.:]*\s*[^\d\s.:].*|\d+:[\d:]+")
+_UNITS = ("seconds", "days", "gigabytes", "fps")
+
+
+def explain(error: ValidationError, document: Document) -> SettingsError:
+    # A misspelt key also makes the right one go missing; the misspelling is the cause.
+    finding = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
+    path = tuple(key for key in finding["loc"] if key != "[key]")
+    if path[:1] == ("cameras",) and path[:4] not in document.lines and path[2:4] in document.lines:
+        path = path[2:]  # the camera inherited it
+    return document.error(path, _fix(finding, path, document))
+
+
+def _fix(finding: ErrorDetails, path: KeyPath, document: Document) -> str:
+    kind, value = finding["type"], finding["input"]
+    if kind == "extra_forbidden":
+        return _unknown_key(path, value)
+    if value is None and kind != "value_error":
+        return "has no value; give one, or remove the line"
+    if kind in ("float_parsing", "int_parsing") and path not in document.substituted:
+        return _not_a_number(str(path[-1]), str(value).strip(), whole=kind == "int_parsing")
+    if kind == "too_long" and finding["ctx"]["field_type"] == "Tuple":
+        return "a point is two numbers, with a point and not a comma for decimals: [0.1, 0.5]"
+    if kind == "less_than_equal" and finding["ctx"]["le"] == 1 and path != ("version",):
+        return "must be at most 1 (100%); write a fraction such as 0.02, or a percentage such as 2%"
+    limits = {k: f"{v:g}" if type(v) is float else v for k, v in finding.get("ctx", {}).items()}
+    return _FIXES[kind].format(**limits) if kind in _FIXES else finding["msg"]
+
+
+def _not_a_number(key: str, text: str, *, whole: bool) -> str:
+    if _DECIMAL_COMMA.fullmatch(text):
+        return "write numbers with a decimal point and no comma, such as 1.5 or 1500"
+    unit = next((unit for unit in _UNITS if key.endswith(unit)), None)
+    if unit and _WITH_UNIT.fullmatch(text):
+        return f"write a plain number of {unit}, with no unit after it"
+    if key.endswith("area"):
+        return "write a part of the picture, such as 2% or 0.02"
+    return "write a whole number" if whole else "write a number"
+
+
+def _unknown_key(path: KeyPath, value: object) -> str:
+    key = str(path[-1])
+    if value is None and key.rstrip("% ").isdecimal():
+        return "unknown key; if it is the end of a number, use a decimal point and not a comma"
+    known = list(_section_at(path[:-1]).model_fields)
+    if homes := _homes(key, Settings, ""):
+        return f"this key belongs under {' or '.join(homes[:2])}; check the indentation"
+    if similar := get_close_matches(key.lower(), known, n=1):
+        return f"unknown key; did you mean {similar[0]}?"
+    return f"unknown key; the keys here are {', '.join(known)}"
+
+
+def section_in(annotation: object) -> type[Section] | None:
+    """The kind of section that a field holds: itself, optionally, or one per name."""
+    if isinstance(annotation, type) and issubclass(annotation, Section):
+        return annotation
+    return next(filter(None, map(section_in, get_args(annotation))), None)
+
+
+def _section_at(path: KeyPath) -> type[Section]:
+    section: type[Section] = Settings
+    keys = iter(path)
+    for key in keys:
+        field = section.model_fields[str(key)]
+        section = section_in(field.annotation) or section
+        if isinstance(field.default, dict):
+            next(keys, None)  # the user's name for it
+    return section
+
+
+def _homes(key: str, section: type[Section], prefix: str) -> list[str]:
+    """Every place where `key` is valid, the shallowest first."""
+    homes = [prefix[:-1] or "no heading"] if key in section.model_fields else []
+    for name, field in section.model_fields.items():
+        if inner := section_in(field.annotation):
+            named = "NAME." if isinstance(field.default, dict) else ""
+            homes += _homes(key, inner, f"{prefix}{name}.{named}")
+    return sorted(homes, key=lambda home: home.count("."))
