@@ -1,0 +1,120 @@
+"""Network cameras: RTSP, HTTP video such as MJPEG, and addresses that give one JPEG a request."""
+
+import errno
+import threading
+import time
+from collections.abc import Callable, Generator
+from contextlib import closing
+
+import av
+from av.container import InputContainer
+
+from monitor.capture.decoding import DECODER_OPTIONS, configure_decoder, hardware_decoder
+from monitor.capture.lazy_decoder import LazyDecoder
+from monitor.capture.live_source import Arrival, LiveSource
+from monitor.capture.playback import Pacer
+from monitor.errors import SourceError
+from monitor.settings.source import SourceSettings
+
+# Opening includes waiting for a first picture, to learn its size.
+OPEN_TIMEOUT_S = 8.0
+READ_TIMEOUT_S = 5.0
+
+PacketSink = Callable[[av.Packet], None]
+
+
+class LoginRefusedError(SourceError):
+    """Cameras lock an account that keeps failing, so this one is retried slowly."""
+
+
+class NetworkStream(LiveSource):
+    def __init__(
+        self, settings: SourceSettings, interval_s: float, on_packet: PacketSink | None = None
+    ) -> None:
+        """A snapshot address is asked every `interval_s`. `on_packet` sees all compressed video."""
+        self._settings = settings
+        self._interval_s = interval_s
+        self._on_packet = on_packet
+        self._rtsp = settings.source.startswith("rtsp")
+
+    def arrivals(self, stop: threading.Event) -> Generator[Arrival, None, None]:
+        while True:
+            asked_s, count = time.monotonic(), 0
+            with closing(self._read_connection(stop)) as arrivals:
+                for arrival in arrivals:
+                    count += 1
+                    yield arrival
+                    if stop.is_set():
+                        return
+            if self._rtsp or count != 1:
+                raise SourceError(f"{self._settings.address} ended the stream")
+            if stop.wait(asked_s + self._interval_s - time.monotonic()):
+                return
+
+    def _read_connection(self, stop: threading.Event) -> Generator[Arrival, None, None]:
+        connected = False
+        try:
+            with self._open() as container:
+                connected = True
+                yield from self._read(container, stop)
+        except av.FFmpegError as error:
+            # The library's message quotes the URL, password and all.
+            raise self._explain(error, connected=connected) from None
+
+    def _open(self) -> InputContainer:
+        # The frame rate is of no use to us, and measuring it would delay the first picture.
+        options = DECODER_OPTIONS | {"fpsprobesize": "0", "analyzeduration": "3000000"}
+        if self._rtsp:
+            options |= {"rtsp_transport": self._settings.transport, "allowed_media_types": "video"}
+        return av.open(
+            self._settings.url,
+            container_options=options,
+            # FFmpeg's socket timeout would not do: RTCP reports keep a stalled stream's socket busy.
+            timeout=(OPEN_TIMEOUT_S, READ_TIMEOUT_S),
+            metadata_errors="replace",
+            hwaccel=hardware_decoder(self._settings),
+        )
+
+    def _read(
+        self, container: InputContainer, stop: threading.Event
+    ) -> Generator[Arrival, None, None]:
+        stream = next(iter(container.streams.video), None)
+        if stream is None or stream.codec_context is None:
+            raise SourceError(f"{self._settings.address} sends no video that can be decoded")
+        configure_decoder(stream, self._settings)
+        # Report damage instead of hiding it.
+        stream.codec_context.options |= {"err_detect": "explode"}
+        key_frames_only = self._settings.key_frames_only
+        decoder = LazyDecoder(stream.codec_context, key_frames_only=key_frames_only)
+        # A video file or a playlist on a web server arrives faster than it plays.
+        pacer = Pacer() if container.format.name == "hls" or container.duration else None
+        for packet in container.demux(stream):
+            if not packet.size:
+                continue
+            if pacer and packet.dts is not None:
+                pacer.wait_for(float(packet.dts * packet.time_base), stop)
+            if self._on_packet and not stream.codec_context.codec.intra_only:
+                self._on_packet(packet)
+            decoder.add(packet, time.monotonic())
+            yield decoder
+
+    def _explain(self, error: av.FFmpegError, *, connected: bool) -> SourceError:
+        address = self._settings.address
+        timed_out = isinstance(error, av.ExitError | TimeoutError)
+        if isinstance(error, av.HTTPUnauthorizedError | av.HTTPForbiddenError):
+            return LoginRefusedError(f"{address} refused the login; check username and password")
+        if isinstance(error, av.HTTPNotFoundError | av.HTTPBadRequestError):
+            return SourceError(f"{address} has no stream at that path; check the rest of the URL")
+        if connected and timed_out:
+            return SourceError(f"the stream from {address} has stalled")
+        if connected:
+            return SourceError(f"the connection to {address} was lost")
+        if timed_out:
+            return SourceError(f"cannot reach {address}: no answer; check the address and cable")
+        if isinstance(error, av.InvalidDataError | EOFError):
+            return SourceError(f"{address} answers, but not with video; check the port and path")
+        if isinstance(error, OSError):
+            # FFmpeg reports a failed name look-up or TLS handshake as a bare I/O error.
+            reason = "unknown name or broken link" if error.errno == errno.EIO else error.strerror
+            return SourceError(f"cannot reach {address}: {reason}; check the address and port")
+        return SourceError(f"{address} would not send video: {error.strerror}")

@@ -1,0 +1,61 @@
+"""`smoke-monitor run`"""
+
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from monitor.errors import SettingsError, SourceError
+from monitor.live.signals import listening
+
+if TYPE_CHECKING:
+    from monitor.settings.root import Settings
+
+
+def run(
+    target: Annotated[
+        str,
+        typer.Argument(
+            metavar="CONFIG.yaml|SOURCE",
+            help="A settings file, or one camera: a URL, a USB camera's number or a recording.",
+        ),
+    ],
+    as_json: Annotated[bool, typer.Option("--json", help="Print events as JSON Lines.")] = False,
+) -> None:
+    """Watch live cameras until Ctrl-C."""
+    with listening() as requests:
+        from monitor.live.logs import log_to_console
+        from monitor.live.monitor import Monitor
+        from monitor.live.service import running, serve
+        from monitor.outputs.console import print_event
+        from monitor.settings.loading import load_settings
+
+        log_to_console()
+        is_file = "://" not in target and target.lower().endswith((".yaml", ".yml"))
+        path = Path(target) if is_file else None
+        settings = load_settings(path) if path else _one_camera(target)
+        monitor = Monitor(settings, path, partial(print_event, as_json=as_json))
+        if not settings.cameras:
+            raise SettingsError(f"{target}: no cameras; add one under `cameras`")
+        with running(monitor):
+            serve(monitor, requests)
+
+
+def _one_camera(source: str) -> "Settings":
+    from monitor.capture.cameras import grab_frame
+    from monitor.settings.loading import settings_from
+    from monitor.settings.source import kind_of
+
+    is_recording = kind_of(source) == "recording"
+    if is_recording and not Path(source).exists():
+        from monitor.redaction import redact
+
+        shown = redact(source).rpartition("@")[2]  # it may be a URL with the rtsp:// left off
+        raise SourceError(f"{shown}: no such file; a camera's URL starts with rtsp:// or http://")
+    name = Path(source).resolve().stem[:100] if is_recording else "camera"
+    settings = settings_from({"cameras": {name: {"source": source}}}, "SOURCE")
+    if is_recording:
+        # A camera may come up later. A file that is no video will not.
+        grab_frame(settings.cameras[name])
+    return settings
