@@ -1,12 +1,15 @@
 """Network cameras: RTSP, HTTP video such as MJPEG, and addresses that give one JPEG a request."""
 
 import errno
+import logging
 import threading
 import time
 from collections.abc import Callable, Generator
-from contextlib import closing
+from contextlib import closing, suppress
+from functools import cached_property
 
 import av
+from av.codec.hwaccel import HWAccel
 from av.container import InputContainer
 
 from monitor.capture.decoding import DECODER_OPTIONS, configure_decoder, hardware_decoder
@@ -15,6 +18,8 @@ from monitor.capture.live_source import Arrival, LiveSource
 from monitor.capture.playback import Pacer
 from monitor.errors import SourceError
 from monitor.settings.source import SourceSettings
+
+_log = logging.getLogger(__name__)
 
 # Opening includes waiting for a first picture, to learn its size.
 OPEN_TIMEOUT_S = 8.0
@@ -52,14 +57,33 @@ class NetworkStream(LiveSource):
                 return
 
     def _read_connection(self, stop: threading.Event) -> Generator[Arrival, None, None]:
-        connected = False
+        connected, started_s = False, time.monotonic()
         try:
             with self._open() as container:
                 connected = True
                 yield from self._read(container, stop)
         except av.FFmpegError as error:
+            # FFmpeg calls an RTSP server that never answers "invalid data".
+            silent = not connected and time.monotonic() - started_s >= OPEN_TIMEOUT_S
+            timed_out = silent or isinstance(error, av.ExitError | TimeoutError)
             # The library's message quotes the URL, password and all.
-            raise self._explain(error, connected=connected) from None
+            raise self._explain(error, connected=connected, timed_out=timed_out) from None
+
+    @cached_property
+    def _hardware(self) -> HWAccel | None:
+        """A broken graphics driver must not blind the camera."""
+        if self._settings.hardware_decoding is None:
+            return None
+        with suppress(av.FFmpegError, SourceError, NotImplementedError):
+            device = hardware_decoder(self._settings)
+            if av.CodecContext.create("h264", "r", hwaccel=device).is_hwaccel:
+                return device
+        _log.warning(
+            "%s: %s decoding does not work on this computer; using the processor",
+            self._settings.address,
+            self._settings.hardware_decoding,
+        )
+        return None
 
     def _open(self) -> InputContainer:
         # The frame rate is of no use to us, and measuring it would delay the first picture.
@@ -72,7 +96,7 @@ class NetworkStream(LiveSource):
             # FFmpeg's socket timeout would not do: RTCP reports keep a stalled stream's socket busy.
             timeout=(OPEN_TIMEOUT_S, READ_TIMEOUT_S),
             metadata_errors="replace",
-            hwaccel=hardware_decoder(self._settings),
+            hwaccel=self._hardware,
         )
 
     def _read(
@@ -98,9 +122,8 @@ class NetworkStream(LiveSource):
             decoder.add(packet, time.monotonic())
             yield decoder
 
-    def _explain(self, error: av.FFmpegError, *, connected: bool) -> SourceError:
+    def _explain(self, error: av.FFmpegError, *, connected: bool, timed_out: bool) -> SourceError:
         address = self._settings.address
-        timed_out = isinstance(error, av.ExitError | TimeoutError)
         if isinstance(error, av.HTTPUnauthorizedError | av.HTTPForbiddenError):
             return LoginRefusedError(f"{address} refused the login; check username and password")
         if isinstance(error, av.HTTPNotFoundError | av.HTTPBadRequestError):
