@@ -1,0 +1,1 @@
+"""The numba kernels, which trust their arguments. `pipeline` strings them together."""

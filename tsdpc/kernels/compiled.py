@@ -1,0 +1,62 @@
+"""The entry points that Python calls: compiled on first use, and cached on disk."""
+
+import hashlib
+import logging
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from numba import njit
+from numba.core import event
+
+from tsdpc.kernels import pipeline
+
+logger = logging.getLogger("tsdpc")
+
+
+class _CompileNotice(event.Listener):  # type: ignore[misc]
+    """Explains the wait. numba sends this event only when its cache has no answer."""
+
+    def __init__(self, dispatcher: Any, message: str) -> None:
+        self._dispatcher, self._message = dispatcher, message
+
+    def on_start(self, started: Any) -> None:
+        if started.data["dispatcher"] is self._dispatcher:
+            logger.warning(self._message)
+
+    def on_end(self, _: Any) -> None:
+        """The wait's end needs no words."""
+
+
+def _entry_point(function: Callable[..., Any]) -> Any:
+    message = "Compiling the tsdpc kernels for this processor, which takes about 10 seconds. "
+    try:
+        dispatcher = njit(nogil=True, cache=True)(function)
+        message += "Later starts skip this."
+    except RuntimeError:  # numba can write neither beside the package nor in the user's cache
+        dispatcher = njit(nogil=True)(function)
+        message += "To skip this on later starts, set NUMBA_CACHE_DIR to a writable folder."
+    event.register("numba:compile", _CompileNotice(dispatcher, message))
+    return dispatcher
+
+
+def _entry_points(sources: str) -> tuple[Any, Any]:
+    # numba notices changes to this file alone, but its cache key includes closure variables.
+    # Holding a digest of all the sources in one keeps an upgrade from running old kernels.
+    def slic(*arguments: Any) -> Any:
+        _ = sources
+        return pipeline.find_superpixels(*arguments)[0]
+
+    def segment(*arguments: Any) -> Any:
+        _ = sources
+        return pipeline.segment(*arguments)
+
+    return _entry_point(slic), _entry_point(segment)
+
+
+def _digest_sources() -> str:
+    files = sorted(Path(__file__).parents[1].rglob("*.py"))
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+
+
+slic, segment = _entry_points(_digest_sources())

@@ -1,0 +1,76 @@
+"""The method from end to end. Each entry point is one call that holds no GIL."""
+
+import numpy as np
+
+from tsdpc.kernels import connect, density, describe, peaks, slic
+from tsdpc.kernels.color import to_lab
+from tsdpc.kernels.common import Bytes, Doubles, Floats, Indices, Ints, Shorts, kernel
+
+
+@kernel
+def _label_image(n_pixels: int) -> Ints:
+    """A flat image with spare items at both ends, for lanes to run over."""
+    return np.empty(n_pixels + 2 * connect.WORD, np.int32)[connect.WORD : -connect.WORD]
+
+
+@kernel
+def find_superpixels(
+    rgb: Bytes, height: int, width: int, n_superpixels: int
+) -> tuple[Ints, int, Shorts, Indices, Indices]:
+    """Return the flat superpixel image, the count, Lab, and the runs' starts and superpixels."""
+    lab = to_lab(rgb)
+    grid = slic.make_grid(height, width, n_superpixels)
+    centers = slic.find_centers(lab, grid)
+    image = _label_image(height * width)
+    slic.assign(lab, grid, centers, image)
+    runs = connect.find_runs(image, height, width)
+    pieces = connect.find_pieces(image, width, runs)
+    owners, count = connect.merge_scraps(image, lab, grid, centers, runs, pieces)
+    connect.paint(runs.starts, owners, image)
+    return image, count, lab, runs.starts, owners
+
+
+@kernel
+def cluster_points(
+    positions: Floats, means: Floats, n_centers: int
+) -> tuple[Ints, Floats, Floats, Floats, Ints, int, Doubles]:
+    """Return clusters, density, delta, gamma, centres, the cutoff's index and the entropies."""
+    n = len(means)
+    as_given = np.arange(np.int32(n), dtype=np.int32)
+    places, colors = peaks.by_axis(positions, as_given), peaks.by_axis(means, as_given)
+    low, span = density.distance_range(colors, n)
+    candidates = density.densities(places, colors, n, low, span)
+    entropy = density.entropies(candidates, n)
+    best = entropy.argmin()
+    rho = candidates[best, :n].copy()
+    order = peaks.descending(rho)
+    delta, parents = peaks.nearest_denser(means, order, low, span)
+    gamma = rho * delta  # Eq. 8
+    centers = peaks.choose_centers(gamma, n_centers)
+    return peaks.follow_parents(order, parents, centers), rho, delta, gamma, centers, best, entropy
+
+
+@kernel
+def _zero_unusable(means: Floats) -> bool:
+    """Replace values that would break the ordering of densities, and say if there were any."""
+    found = False
+    for i in range(means.shape[0]):
+        for axis in range(3, means.shape[1]):
+            if not abs(means[i, axis]) < 1e15:
+                means[i, axis], found = 0, True
+    return found
+
+
+@kernel
+def segment(
+    rgb: Bytes, height: int, width: int, n_superpixels: int, features: Floats, n_centers: int
+) -> tuple[Ints, Ints, Ints, Floats, Floats, bool, tuple[object, ...]]:
+    superpixels, count, lab, starts, owners = find_superpixels(rgb, height, width, n_superpixels)
+    sizes, positions = describe.locate(starts, owners, count, width)
+    means = describe.average(starts, owners, sizes, lab, features)
+    # Not raised here, where an exception would leak every array.
+    unusable = _zero_unusable(means)
+    clustering = cluster_points(positions, means, n_centers)
+    labels = _label_image(height * width)
+    connect.paint(starts, connect.look_up(clustering[0], owners), labels)
+    return labels, superpixels, sizes, means, positions, unusable, clustering
