@@ -1,6 +1,8 @@
 """Where evidence is kept, and who is told."""
 
+import re
 import socket
+import ssl
 import zlib
 from pathlib import Path
 from typing import Annotated, Literal, Self
@@ -8,10 +10,11 @@ from urllib.parse import urlsplit
 
 from pydantic import AfterValidator, Field, SecretStr, model_validator
 
-from monitor.settings.fields import Name, Seconds, Section
+from monitor.settings.fields import Name, Seconds, Section, SettingsPath, resolve_path
 
 MessageType = Literal["warning", "alarm", "reminder", "clear", "fault", "restored"]
 
+_HOST = re.compile(r"([\w-]{1,63}\.)*[\w-]{1,63}\.?|[\da-fA-F.]*(:[\da-fA-F.]*){2,}")  # or IPv6
 _FOR_PEOPLE: list[MessageType] = ["alarm", "reminder", "clear", "fault", "restored"]
 # A command that sounds a siren must not sound it for an all-clear or a loose cable.
 _FOR_COMMANDS: list[MessageType] = ["alarm", "reminder"]
@@ -54,11 +57,12 @@ def _is_topic(topic: str) -> str:
 
 HttpAddress = Annotated[SecretStr, AfterValidator(_is_http)]
 HeaderName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")]
+HeaderValue = Annotated[SecretStr, AfterValidator(_is_header_text)]
 Topic = Annotated[str, Field(max_length=200), AfterValidator(_is_topic)]
 
 
 class StorageSettings(Section):
-    path: Path = Path("recordings")
+    path: SettingsPath = Path("recordings")
     keep_days: float = Field(30, gt=0)
     max_gigabytes: float = Field(10, gt=0)
     clip_before_seconds: Annotated[Seconds, Field(le=120)] = 10
@@ -69,7 +73,7 @@ class DestinationSettings(Section):
     apprise: Annotated[SecretStr, AfterValidator(_is_apprise)] | None = None
     webhook: HttpAddress | None = None
     command: Annotated[list[str], Field(min_length=1)] | None = None
-    headers: dict[HeaderName, Annotated[SecretStr, AfterValidator(_is_header_text)]] = {}
+    headers: dict[HeaderName, HeaderValue] = Field({}, max_length=32)
     events: Annotated[list[MessageType], Field(min_length=1)] | None = None
     snapshot: bool = True
     timeout_seconds: Annotated[Seconds, Field(gt=0, le=600)] = 15
@@ -99,24 +103,36 @@ class NotifySettings(Section):
 
 
 class MqttSettings(Section):
-    host: str = Field(min_length=1)
-    port: int | None = Field(None, ge=1, le=65535)  # 1883, or 8883 with TLS
+    host: str
+    port: int | None = Field(None, ge=1, le=65535)
     username: str | None = None
     password: SecretStr | None = None
     tls: bool = False
-    ca_file: Path | None = None
+    ca_file: Annotated[Path, AfterValidator(resolve_path)] | None = None
     topic_prefix: Topic = "smoke-monitor"
     discovery: bool = True
     discovery_prefix: Topic = "homeassistant"
 
+    @property
+    def port_number(self) -> int:
+        return self.port or (8883 if self.tls else 1883)
+
+    def tls_context(self) -> ssl.SSLContext:
+        return ssl.create_default_context(cafile=self.ca_file)
+
     @model_validator(mode="after")
     def _is_complete(self) -> Self:
-        if "/" in self.host or self.host.count(":") == 1:
+        if not _HOST.fullmatch(self.host):
             raise ValueError("host takes a bare name or address; the port has a key of its own")
         if self.password and not self.username:
             raise ValueError("a password needs a username")
         if self.ca_file and not self.tls:
             raise ValueError("ca_file has no effect without `tls: true`")
+        if self.ca_file:
+            try:
+                self.tls_context()
+            except OSError:
+                raise ValueError(f"ca_file {self.ca_file} is not a PEM certificate file") from None
         return self
 
 
@@ -131,12 +147,3 @@ class OutputSettings(Section):
         """Tells this monitor from others, also from one on the same PC: no two share a store."""
         store = zlib.crc32(bytes(self.storage.path.absolute()))
         return self.name or f"{socket.gethostname()}-{store % 0x10000:04x}"
-
-    @property
-    def output_secrets(self) -> list[str]:
-        """Text that must appear in no output."""
-        heartbeat = self.notify.heartbeat
-        secrets = [self.mqtt.password if self.mqtt else None, heartbeat.url if heartbeat else None]
-        for destination in self.notify.destinations.values():
-            secrets += [destination.apprise, destination.webhook, *destination.headers.values()]
-        return [secret.get_secret_value() for secret in secrets if secret]

@@ -1,0 +1,128 @@
+"""`smoke-monitor events`: list and export what a monitor has stored."""
+
+import re
+import sys
+from datetime import datetime, timedelta
+from enum import StrEnum
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, cast
+
+import typer
+
+from monitor.errors import UserError
+
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+
+    from monitor.alerts.events import EventType
+    from monitor.store.events import EventFilter, EventReader
+
+_LISTED = 50
+_UNITS = {"s": "seconds", "m": "minutes", "h": "hours", "d": "days", "w": "weeks"}
+
+
+class Format(StrEnum):
+    text = "text"
+    csv = "csv"
+    jsonl = "jsonl"
+    clips = "clips"
+
+
+class Kind(StrEnum):
+    warning = "warning"
+    alarm = "alarm"
+    clear = "clear"
+    fault = "fault"
+    restored = "restored"
+
+
+def _moment(text: str) -> datetime:
+    try:
+        if ago := re.fullmatch(r"(\d+(?:\.\d+)?) ?([smhdw])", text):
+            return datetime.now().astimezone() - timedelta(**{_UNITS[ago[2]]: float(ago[1])})
+        return datetime.fromisoformat(text).astimezone()
+    except (ValueError, OverflowError, OSError):
+        raise typer.BadParameter("give 2027-01-31, 2027-01-31T14:00, or 30m, 12h or 7d") from None
+
+
+def events(
+    store: Annotated[
+        Path,
+        typer.Argument(metavar="CONFIG|FOLDER", help="A settings file, or its storage folder."),
+    ] = Path("recordings"),
+    camera: Annotated[list[str] | None, typer.Option(help="Only this camera. Repeatable.")] = None,
+    zone: Annotated[list[str] | None, typer.Option(help="Only this zone. Repeatable.")] = None,
+    kind: Annotated[list[Kind] | None, typer.Option("--type", help="Repeatable.")] = None,
+    since: Annotated[
+        datetime | None,
+        typer.Option(parser=_moment, metavar="TIME", help="2027-01-31T14:00, or 30m, 12h, 7d ago."),
+    ] = None,
+    until: Annotated[datetime | None, typer.Option(parser=_moment, metavar="TIME")] = None,
+    acknowledged: Annotated[bool | None, typer.Option("--acknowledged/--unacknowledged")] = None,
+    false_alarm: Annotated[bool | None, typer.Option("--false-alarms/--no-false-alarms")] = None,
+    limit: Annotated[
+        int | None, typer.Option(min=1, help=f"The newest so many. Text stops at {_LISTED}.")
+    ] = None,
+    form: Annotated[
+        Format, typer.Option("--format", help="clips: a list for evaluate and calibrate.")
+    ] = Format.text,
+    as_json: Annotated[bool, typer.Option("--json", help="Short for --format jsonl.")] = False,
+    out: Annotated[Path | None, typer.Option(help="Write to this file.")] = None,
+) -> None:
+    """List, filter and export stored events, oldest first. The monitor may be running."""
+    import sqlite3
+
+    from monitor.store.events import EventFilter, EventReader
+    from monitor.store.export import FORMATS
+
+    reader, form = EventReader(_folder(store)), Format.jsonl if as_json else form
+    types = cast("list[EventType]", kind or [])
+    wanted = EventFilter(camera or (), zone or (), types, since, until, acknowledged, false_alarm)
+    try:
+        pieces = (FORMATS.get(form) or _as_text)(reader, wanted, limit)
+        if out:
+            # Without the mark, Excel misreads names that are not ASCII.
+            encoding = "utf-8-sig" if form == Format.csv else "utf-8"
+            _write(out, pieces, encoding)
+        else:
+            for piece in pieces:
+                typer.echo(piece if form == Format.text else piece.encode(), nl=False)
+    except sqlite3.Error as error:
+        raise UserError(f"{reader.folder}: the store cannot be read ({error})") from None
+
+
+def _folder(store: Path) -> Path:
+    from monitor.store.database import FILE_NAME
+
+    if store.name == FILE_NAME:
+        store = store.parent
+    elif store.is_file():
+        from monitor.settings.loading import load_settings
+
+        store = load_settings(store).storage.path
+    if not (store / FILE_NAME).is_file():
+        raise UserError(f"{store}: no store here; name a running monitor's settings file or folder")
+    return store
+
+
+def _write(out: Path, pieces: "Iterator[str]", encoding: str) -> None:
+    try:
+        with out.open("w", encoding=encoding, newline="") as file:
+            file.writelines(pieces)
+    except OSError as error:
+        raise UserError(f"{out}: {error.strerror}") from None
+
+
+def _as_text(store: "EventReader", wanted: "EventFilter", limit: int | None) -> "Iterator[str]":
+    from monitor.outputs.console import readable_line
+
+    found = store.events(wanted, limit=limit or _LISTED)
+    for stored in reversed(found):
+        review = "false alarm" if stored.false_alarm else stored.acknowledged and "acknowledged"
+        file = store.file(stored.clip) or store.file(stored.snapshot)
+        notes = "".join(f"  [{note}]" for note in (review, file) if note)
+        yield f"{stored.id:>6}  {readable_line(stored.to_dict())}{notes}\n"
+    if not found:
+        print("No event matches.", file=sys.stderr)
+    elif limit is None and len(found) == _LISTED:
+        print(f"These are the newest {_LISTED}; --limit shows more.", file=sys.stderr)

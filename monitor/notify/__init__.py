@@ -1,0 +1,1 @@
+"""Reaching people: messages, their queues, and the ways of sending them."""

@@ -1,0 +1,191 @@
+"""The store as its one owner, the running monitor, sees it."""
+
+import itertools
+import json
+import logging
+import os
+import sqlite3
+import time
+from contextlib import closing
+from dataclasses import dataclass, field
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from monitor.alerts.events import Event
+from monitor.errors import UserError
+from monitor.settings.outputs import StorageSettings
+from monitor.store.clock import AgeClock
+from monitor.store.database import FILE_NAME, connect_to_write, is_damage
+from monitor.store.events import (
+    ACKNOWLEDGED,
+    FALSE_ALARM,
+    UNREVIEWED,
+    EventReader,
+    StoredEvent,
+    event_from_dict,
+)
+from monitor.store.writer import Writer
+
+log = logging.getLogger(__name__)
+
+DAY_S = 86400
+# A wrong clock at start can age the evidence by no more than this share of `keep_days`.
+_LONGEST_GAP_SHARE = 0.1
+
+
+@dataclass
+class LastRun:
+    """What the previous run left behind."""
+
+    last_id: int = 0
+    clock: tuple[float, float | None] = (0.0, None)
+    open_events: list[tuple[StoredEvent, bool]] = field(default_factory=list)  # and if notified
+    snoozes: list[tuple[str, float, float]] = field(default_factory=list)  # camera, until, seconds
+    outbox: list[tuple[str, str, str]] = field(default_factory=list)  # as `Store.save_outbox`
+
+
+class Store(EventReader):
+    """No method that writes waits for the disk; `writer.flush` does."""
+
+    def __init__(self, settings: StorageSettings) -> None:
+        super().__init__(settings.path)
+        self._lock = _claim(self.folder)
+        try:
+            self.last_run = _read_last_run(self.folder)
+        except BaseException:
+            self._lock.release()
+            raise
+        self.clock = AgeClock(*self.last_run.clock, settings.keep_days * DAY_S * _LONGEST_GAP_SHARE)
+        self.writer = Writer(self.folder)
+        # Ids are counted here, so that an event has one even while the disk fails.
+        self._ids = itertools.count(self.last_run.last_id + 1)
+        self.save_clock()
+
+    def close(self, timeout_s: float = 2.0) -> None:
+        self.save_clock()
+        self.writer.close(timeout_s)
+        self._lock.release()
+
+    def save_clock(self) -> None:
+        self.writer.write("UPDATE clock SET stamp = ?, time = ?", self.clock.now(), time.time())
+
+    def add(self, event: Event) -> StoredEvent:
+        assert event.time is not None
+        stored, kind = StoredEvent(next(self._ids), event), (event.camera, event.zone, event.type)
+        self.writer.write("INSERT OR IGNORE INTO kinds VALUES (NULL, ?, ?, ?)", *kind)
+        self.writer.write(
+            """INSERT OR REPLACE INTO events (kind, id, time, stamp, json)
+            SELECT id, ?, ?, ?, ? FROM kinds WHERE (camera, zone, type) = (?, ?, ?)""",
+            stored.id,
+            event.time.timestamp(),
+            self.clock.now(),
+            json.dumps(event.to_dict()),
+            *kind,
+        )
+        return stored
+
+    def save_review(self, stored: StoredEvent) -> None:
+        when = stored.acknowledged and stored.acknowledged.isoformat()
+        review = FALSE_ALARM if stored.false_alarm else ACKNOWLEDGED if when else UNREVIEWED
+        self.writer.write(
+            "UPDATE events SET review = ?, acknowledged = ? WHERE id = ?", review, when, stored.id
+        )
+
+    def save_open(self, event_id: int, *, notified: bool) -> None:
+        self.writer.write("INSERT OR REPLACE INTO open_events VALUES (?, ?)", event_id, notified)
+
+    def save_closed(self, event_id: int) -> None:
+        self.writer.write("DELETE FROM open_events WHERE event_id = ?", event_id)
+
+    def save_snooze(self, camera: str, seconds: float) -> None:
+        self.writer.write(
+            "INSERT OR REPLACE INTO snoozes VALUES (?, ?, ?)",
+            camera,
+            time.time() + seconds,
+            seconds,
+        )
+
+    def save_outbox(self, destination: str, subject: str, messages: list[dict[str, Any]]) -> None:
+        """Replace what a destination is still owed about one subject."""
+        key = destination, subject
+        if messages:
+            self.writer.write(
+                "INSERT OR REPLACE INTO outbox VALUES (?, ?, ?)", *key, json.dumps(messages)
+            )
+        else:
+            self.writer.write("DELETE FROM outbox WHERE (destination, subject) = (?, ?)", *key)
+
+
+def _claim(folder: Path) -> FileLock:
+    # The system drops this lock when its process dies, so none is ever stale.
+    lock = FileLock(folder / "smoke-monitor.lock", thread_local=False)
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise UserError(
+            f"{folder}: another smoke-monitor is using this store; stop it, "
+            "or give this one its own storage.path"
+        ) from None
+    except OSError as error:
+        raise UserError(
+            f"{folder}: cannot keep the store here ({error.strerror}); change storage.path"
+        ) from None
+    return lock
+
+
+def _read_last_run(folder: Path) -> LastRun:
+    for exclusive in (False, True):
+        try:
+            with closing(connect_to_write(folder, exclusive=exclusive)) as connection:
+                return _last_run(connection)
+        except sqlite3.Error as error:
+            if is_damage(error):
+                _set_aside(folder)
+                return LastRun()
+            problem = error
+    path = folder / FILE_NAME
+    if path.is_file() and os.access(path, os.W_OK) and _is_unwritten(path):
+        return LastRun()  # a first start on a full disk: watch now, store once there is room
+    raise UserError(f"{path}: cannot open the store ({problem})")
+
+
+def _is_unwritten(path: Path) -> bool:
+    return path.stat().st_size <= 4096
+
+
+def _last_run(connection: sqlite3.Connection) -> LastRun:
+    open_rows = connection.execute(
+        """SELECT id, json, acknowledged, review, snapshot, notified
+        FROM open_events CROSS JOIN events ON id = event_id ORDER BY event_id"""
+    )
+    return LastRun(
+        connection.execute("SELECT coalesce(max(seq), 0) FROM sqlite_sequence").fetchone()[0],
+        connection.execute("SELECT stamp, time FROM clock").fetchone(),
+        [
+            (
+                StoredEvent(
+                    event_id,
+                    event_from_dict(json.loads(text)),
+                    acknowledged and datetime.fromisoformat(acknowledged),
+                    review == FALSE_ALARM,
+                    snapshot,
+                ),
+                bool(notified),
+            )
+            for event_id, text, acknowledged, review, snapshot, notified in open_rows
+        ],
+        connection.execute("SELECT * FROM snoozes").fetchall(),
+        connection.execute("SELECT * FROM outbox").fetchall(),
+    )
+
+
+def _set_aside(folder: Path) -> None:
+    """An unattended monitor must watch even if its past is unreadable."""
+    new_name = f"damaged-{datetime.now():%Y%m%d-%H%M%S}.db"
+    for path in folder.glob(f"{FILE_NAME}*"):
+        path.rename(path.with_name(path.name.replace(FILE_NAME, new_name)))
+    log.error("The store was damaged. It is kept as %s, and a new one is begun", folder / new_name)
