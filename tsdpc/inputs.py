@@ -31,7 +31,7 @@ def as_rgb(image: ArrayLike) -> NDArray[np.uint8]:
         raise TypeError(f"image must be uint8 (0 to 255) or float (0 to 1), not {pixels.dtype}")
     if pixels.shape[2] == 1:
         pixels = pixels.repeat(3, axis=2)
-    return np.require(pixels, requirements="CW")
+    return np.require(pixels, requirements=["C", "W"])
 
 
 def _float_to_bytes(pixels: NDArray[np.floating]) -> NDArray[np.uint8]:
@@ -40,7 +40,7 @@ def _float_to_bytes(pixels: NDArray[np.floating]) -> NDArray[np.uint8]:
         raise ValueError("image holds NaN or infinity")
     if low < -0.5 or high > 1.5:
         raise ValueError(f"a float image runs from 0 to 1, but this one from {low:g} to {high:g}")
-    return np.rint(pixels.clip(0, 1) * 255).astype(np.uint8)
+    return np.asarray(np.rint(pixels.clip(0, 1) * 255), np.uint8)
 
 
 def as_features(features: ArrayLike | None, height: int, width: int) -> NDArray[np.float32]:
@@ -54,7 +54,7 @@ def as_features(features: ArrayLike | None, height: int, width: int) -> NDArray[
             f"not {values.shape}"
         )
     planes = np.atleast_3d(values).transpose(2, 0, 1)
-    return np.require(planes, requirements="CAW").reshape(len(planes), height * width)
+    return np.require(planes, requirements=["C", "A", "W"]).reshape(len(planes), height * width)
 
 
 def as_count(name: str, value: int) -> int:

@@ -26,7 +26,7 @@ class Segmentation:
     """n x (3 + K): each superpixel's mean L, a and b, then its mean features."""
     positions: NDArray[np.float32]
     """n x 2: each superpixel's mean row and column."""
-    density: NDArray[np.float32]
+    density: NDArray[np.float64]
     """n: local density at `cutoff` (rho, Eq. 4)."""
     delta: NDArray[np.float32]
     """n: colour distance, 0 to 1, to the nearest denser superpixel (Eq. 7)."""

@@ -1,6 +1,7 @@
 """What every kernel file uses."""
 
-from typing import TypeAlias
+from collections.abc import Callable
+from typing import Any, TypeAlias, TypeVar
 
 import numpy as np
 from numba import njit
@@ -8,6 +9,8 @@ from numpy.typing import NDArray
 
 from tsdpc.kernels.lanes import LANES, Lanes, load, store
 
+Integer: TypeAlias = Any
+"""Of any width or sign: numba compiles a version for each."""
 Bytes: TypeAlias = NDArray[np.uint8]
 Shorts: TypeAlias = NDArray[np.int16]
 Ints: TypeAlias = NDArray[np.int32]
@@ -16,10 +19,11 @@ Indices: TypeAlias = NDArray[np.uint32]
 Floats: TypeAlias = NDArray[np.float32]
 Doubles: TypeAlias = NDArray[np.float64]
 
+_Function = TypeVar("_Function", bound=Callable[..., Any])
 # Only other kernels call these, so the wrappers for Python would be wasted compile time.
 _OPTIONS = {"error_model": "numpy", "no_cpython_wrapper": True, "no_cfunc_wrapper": True}
-kernel = njit(**_OPTIONS)
-inline = njit(forceinline=True, _nrt=False, **_OPTIONS)
+kernel: Callable[[_Function], _Function] = njit(**_OPTIONS)
+inline: Callable[[_Function], _Function] = njit(forceinline=True, _nrt=False, **_OPTIONS)
 """For the helpers of inner loops. They cannot allocate, and so count no references."""
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numpy.typing import NDArray
 
-from tsdpc.kernels.common import Floats, Indices, Ints, Shorts, inline, kernel
+from tsdpc.kernels.common import Floats, Indices, Integer, Ints, Shorts, inline, kernel
 from tsdpc.kernels.lanes import LANES, bits, count_bits, load, store
 from tsdpc.kernels.slic import Grid
 
@@ -45,13 +45,13 @@ def _differences(labels: Ints, first: int, back: int) -> np.uint64:
 
 
 @inline
-def _within(first: int, n_pixels: int) -> np.uint64:
+def _within(first: int, n_pixels: Integer) -> np.uint64:
     """Flag which of WORD pixels lie inside the image."""
     return ~np.uint64(0) >> np.uint64(max(0, first + WORD - n_pixels))
 
 
 @inline
-def _run_at(runs: Runs, pixel: int) -> np.uint64:
+def _run_at(runs: Runs, pixel: Integer) -> Integer:
     word, bit = np.uint64(pixel) >> np.uint64(6), np.uint64(pixel) & np.uint64(63)
     return runs.before[word] + count_bits(runs.flags[word] << (np.uint64(63) - bit)) - _ONE
 
@@ -80,7 +80,7 @@ def find_runs(labels: Ints, height: int, width: int) -> Runs:
 
 
 @inline
-def _root(parents: Indices, run: np.uint64) -> np.uint32:
+def _root(parents: Indices, run: Integer) -> Integer:
     root = parents[parents[run]]
     while parents[root] != root:
         parents[root] = parents[parents[root]]
@@ -143,7 +143,7 @@ def _worth_keeping(labels: Ints, pieces: Pieces, n_labels: int, area: float) -> 
 
 
 @inline
-def _mismatch(lab: Shorts, pixel: int, centers: Floats, center: int) -> np.float32:
+def _mismatch(lab: Shorts, pixel: Integer, centers: Floats, center: Integer) -> np.float32:
     squares = np.float32(0)
     for axis in range(3):
         squares += (np.float32(lab[axis, pixel]) - centers[axis, center]) ** 2

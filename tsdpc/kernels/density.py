@@ -118,6 +118,8 @@ def densities(
 ) -> Floats:
     """Eq. 4 as [cutoff, point]: rho_i = sum of exp(-(d_ij / d_c)^2) over j with d_Lab_ij <= d_c.
 
+    Each point's own 1 is left out: in float32 it would round away a lone point's faint neighbours.
+
     The ten widest Gaussians are smooth enough for polynomials. Halving a cutoff raises its
     Gaussian to the fourth power, which gives the other ten.
     """
@@ -136,9 +138,6 @@ def densities(
             while step % 2:
                 step //= 2
                 _add_pairs(density, step, i, gates[step], pairs, True)
-    for step in range(_STEPS):
-        for i in range(n):
-            density[step, i] += 1
     return density
 
 
@@ -149,7 +148,8 @@ def entropies(density: Floats, n: int) -> Doubles:
     for step in range(_STEPS):
         mass = weighted = 0.0
         for i in range(n):
-            mass += density[step, i]
-            weighted += density[step, i] * math.log(density[step, i])
+            rho = density[step, i] + np.float32(1)
+            mass += rho
+            weighted += rho * math.log(rho)
         entropy[step] = math.log(mass) - weighted / mass
     return entropy

@@ -6,6 +6,7 @@ from tsdpc.kernels.color import LAB_SCALE, load_lab
 from tsdpc.kernels.common import (
     Floats,
     Indices,
+    Integer,
     Ints,
     Shorts,
     add_to,
@@ -37,7 +38,7 @@ def locate(starts: Indices, owners: Indices, count: int, width: int) -> tuple[In
 
 
 @inline
-def _sum_colors(lab: Shorts, pixel: int, end: int) -> tuple[Lanes, Lanes, Lanes]:
+def _sum_colors(lab: Shorts, pixel: Integer, end: Integer) -> tuple[Lanes, Lanes, Lanes]:
     light = a = b = spread(0)
     while end - pixel > LANES:
         color = load_lab(lab, pixel)
@@ -48,7 +49,7 @@ def _sum_colors(lab: Shorts, pixel: int, end: int) -> tuple[Lanes, Lanes, Lanes]
 
 
 @inline
-def _sum_feature(features: Floats, feature: int, pixel: int, end: int) -> Lanes:
+def _sum_feature(features: Floats, feature: int, pixel: Integer, end: Integer) -> Lanes:
     values = spread(0)
     while end - pixel > LANES:
         values += load(features, (feature, pixel))

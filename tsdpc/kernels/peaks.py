@@ -30,9 +30,12 @@ def descending(values: Floats) -> Ints:
     order, ranks = np.empty(n, np.int32), np.empty(padded(n), np.int32)
     for i in range(0, n, LANES):
         own, rank = load_where(values, i, lane_numbers(i) < n), spread(0)
-        for j in range(n):
-            wins_tie = where(lane_numbers(i) > j, 1, 0)
-            rank += where(own == values[j], wins_tie, where(own < values[j], 1, 0))
+        for j in range(i):
+            rank += where(own <= values[np.uint64(j)], 1, 0)
+        for j in range(i, n):
+            rank += where(own < values[np.uint64(j)], 1, 0)
+        for j in range(i, min(i + LANES, n)):
+            rank += where(own == values[j], where(lane_numbers(i) > j, 1, 0), 0)
         store(ranks, i, rank)
     for i in range(n):
         order[ranks[i]] = i

@@ -33,7 +33,7 @@ def find_superpixels(
 @kernel
 def cluster_points(
     positions: Floats, means: Floats, n_centers: int
-) -> tuple[Ints, Floats, Floats, Floats, Ints, int, Doubles]:
+) -> tuple[Ints, Doubles, Floats, Floats, Ints, int, Doubles]:
     """Return clusters, density, delta, gamma, centres, the cutoff's index and the entropies."""
     n = len(means)
     as_given = np.arange(np.int32(n), dtype=np.int32)
@@ -41,11 +41,14 @@ def cluster_points(
     low, span = density.distance_range(colors, n)
     candidates = density.densities(places, colors, n, low, span)
     entropy = density.entropies(candidates, n)
-    best = entropy.argmin()
-    rho = candidates[best, :n].copy()
-    order = peaks.descending(rho)
+    best = int(entropy.argmin())
+    rho, excess = np.empty(n), np.empty(n, np.float32)
+    for i in range(n):
+        rho[i] = 1.0 + candidates[best, i]
+        excess[i] = rho[i] - 1  # float32 that sorts as rho does, ties included
+    order = peaks.descending(excess)
     delta, parents = peaks.nearest_denser(means, order, low, span)
-    gamma = rho * delta  # Eq. 8
+    gamma = (rho * delta).astype(np.float32)  # Eq. 8
     centers = peaks.choose_centers(gamma, n_centers)
     return peaks.follow_parents(order, parents, centers), rho, delta, gamma, centers, best, entropy
 
