@@ -50,6 +50,11 @@ def decode_image(data: bytes) -> Picture:
     return np.asarray(picture, np.uint8)
 
 
+def encode_jpeg(picture: Picture, quality: int = 85) -> bytes:
+    bgr = cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)
+    return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, quality])[1].tobytes()
+
+
 def read_image(path: Path) -> Picture:
     try:
         return decode_image(path.read_bytes())
@@ -90,5 +95,6 @@ class ImageFolder:
             yield ArrayFrame(picture, time_s)
         if not any_read:
             raise SourceError(problems[0])
+        self.notes = [f"{len(images)} images, taken as {self._interval_s:g} s apart"]
         if problems:
-            self.notes = [f"skipped {len(problems)} of the images, first {problems[0]}"]
+            self.notes.append(f"skipped {len(problems)} of them, first {problems[0]}")

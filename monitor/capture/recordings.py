@@ -3,10 +3,17 @@
 from pathlib import Path
 from typing import Protocol
 
-from monitor.capture.images import ImageFolder
+from monitor.capture.images import IMAGE_SUFFIXES, ImageFolder, list_files, natural_order
 from monitor.capture.source import Source
 from monitor.capture.video_file import VideoFile
 from monitor.settings.decoding import DecodingSettings
+
+# Only for picking videos out of a folder; a file that is named is tried whatever its suffix.
+VIDEO_SUFFIXES = frozenset(
+    {".264", ".265", ".3gp", ".asf", ".avi", ".dav", ".flv", ".h264", ".h265", ".hevc", ".m2ts"}
+    | {".m4v", ".mjpeg", ".mjpg", ".mkv", ".mov", ".mp4", ".mpeg", ".mpg", ".mts", ".ogv", ".ps"}
+    | {".ts", ".vob", ".webm", ".wmv"}
+)
 
 
 class Recording(Source, Protocol):
@@ -15,7 +22,7 @@ class Recording(Source, Protocol):
     path: Path
     progress: float  # 0 to 1
     duration_s: float
-    notes: list[str]  # what was wrong with it, though it could be read
+    notes: list[str]  # what was wrong with it or had to be assumed
 
 
 def open_recording(
@@ -26,7 +33,21 @@ def open_recording(
     decoding: DecodingSettings | None = None,
     threads: int = 1,
 ) -> Recording:
-    """A video file or an image folder, sampled at `fps`. Images default to one per sample."""
+    """A video file or an image folder, sampled at `fps`.
+
+    `image_interval_s` times what has no timestamps; images default to one per sample.
+    """
     if path.is_dir():
         return ImageFolder(path, image_interval_s or 1 / fps, fps)
-    return VideoFile(path, fps, decoding, threads)
+    return VideoFile(path, fps, decoding, threads, image_interval_s)
+
+
+def recordings_in(folder: Path) -> list[Path]:
+    """Its videos, and itself if it is an image sequence; failing both, those of its subfolders."""
+    videos, images = list_files(folder, VIDEO_SUFFIXES), list_files(folder, IMAGE_SUFFIXES)
+    # Recorders keep a thumbnail beside each video.
+    found = [*videos, folder] if len(images) > len(videos) else videos
+    if found:
+        return found
+    inner = [p for p in folder.iterdir() if p.is_dir() and not p.is_symlink() and p.name[0] != "."]
+    return [path for each in sorted(inner, key=natural_order) for path in recordings_in(each)]

@@ -22,8 +22,9 @@ class Source(Protocol):
 class Sampler:
     """Picks the first frame of each 1/fps slot, whatever the source's own rate."""
 
-    def __init__(self, fps: float) -> None:
-        self._fps = fps
+    def __init__(self, fps: float, source_interval_s: float = 0) -> None:
+        # A source no faster than the sampling keeps every frame, even two that jitter together.
+        self._fps = fps * 4 if source_interval_s * fps > 0.9 else fps
         self._taken: int | None = None
 
     def slot(self, time_s: float) -> int:

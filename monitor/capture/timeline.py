@@ -19,9 +19,9 @@ class Timeline:
         self._offset_s = 0.0
         self._step_s = 0.0
 
-    def expected(self, stamp_s: float) -> float | None:
+    def expected(self, stamp_s: float | None) -> float | None:
         """The time that `stamp_s` will get unless the clock jumps."""
-        return None if self._stamp_s is None else stamp_s + self._offset_s
+        return None if self._stamp_s is None or stamp_s is None else stamp_s + self._offset_s
 
     def place(self, stamp_s: float | None) -> float:
         """The time of the next frame."""

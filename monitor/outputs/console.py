@@ -38,7 +38,7 @@ def json_line(event: EventFields) -> str:
 
 def describe(event: EventFields) -> str:
     """What happened, and why."""
-    if event["type"] == "fault":
+    if "cause" in event:
         return str(event["cause"])
     if event["type"] == "restored":
         return "working again"

@@ -9,7 +9,6 @@ from av.video.reformatter import VideoReformatter
 
 from monitor.arrays import Picture
 
-_TICK = Fraction(1, 1000)
 _BT601 = 6  # what FFmpeg converts RGB with; untagged, players guess from the picture's size
 
 
@@ -24,24 +23,18 @@ class VideoWriter:
         crf: int = 26,
         key_interval_s: int = 10,
     ) -> None:
-        self._container = av.open(str(path.absolute()), "w", "mp4", {"movflags": "+faststart"})
-        self._stream = self._container.add_stream(
-            "libx264",
-            Fraction(fps).limit_denominator(1000),
-            {
-                "preset": preset,
-                "crf": str(crf),
-                "g": str(round(key_interval_s * fps)),
-                "threads": "1",
-            },
-        )
+        self._rate = Fraction(fps).limit_denominator(1000)
+        self._container = av.open(f"file:{path}", "w", "mp4", {"movflags": "+faststart"})
+        options = {"preset": preset, "crf": str(crf), "g": str(round(key_interval_s * fps))}
+        self._stream = self._container.add_stream("libx264", self._rate, options)
         self._stream.pix_fmt = "yuv420p"
-        self._stream.codec_context.time_base = _TICK
         self._stream.codec_context.colorspace = _BT601
+        self._stream.codec_context.thread_count = 1
         self._converter = VideoReformatter()
         self._last_tick = -1
 
-    def write(self, picture: Picture, time_s: float) -> None:
+    def write(self, picture: Picture, time_s: float) -> float:
+        """Show `picture` from the free tick of the frame rate nearest `time_s`; returns that."""
         stream = self._stream
         if self._last_tick < 0:
             stream.height, stream.width = picture.shape[:2]
@@ -49,9 +42,10 @@ class VideoWriter:
         frame = self._converter.reformat(
             source, stream.width, stream.height, "yuv420p", dst_color_range="MPEG", threads=1
         )
-        frame.pts = self._last_tick = max(round(time_s / _TICK), self._last_tick + 1)
-        frame.time_base = _TICK
+        frame.pts = self._last_tick = max(round(time_s * self._rate), self._last_tick + 1)
+        frame.time_base = 1 / self._rate
         self._container.mux(stream.encode(frame))
+        return float(self._last_tick / self._rate)
 
     def __enter__(self) -> Self:
         return self
