@@ -34,16 +34,28 @@ class Pipeline:
     """One camera's detector and alert state. Use it from one thread at a time."""
 
     def __init__(
-        self, camera: str, settings: AnalysisSettings, levels: Mapping[str, Level] | None = None
+        self,
+        camera: str,
+        settings: AnalysisSettings,
+        levels: Mapping[str, Level] | None = None,
+        detector: Detector | None = None,
     ) -> None:
         self.alerts = CameraAlerts(camera, settings, levels)
-        self._detector = Detector(settings.detection)
+        self._detector = detector or Detector(settings.detection)
         self._picture_check = PictureCheck()
+
+    def reconfigure(self, settings: AnalysisSettings) -> None:
+        """Take new settings without forgetting alarms, faults or the background."""
+        self.alerts = self.alerts.with_settings(settings)
+        if settings.detection.profile == self._detector.settings.profile:
+            self._detector.settings = settings.detection
+        else:
+            self._detector = Detector(settings.detection)
 
     def process(self, frame: Frame) -> Analysis:
         alerts, time_s = self.alerts, frame.time_s
         picture = frame.rgb(self._detector.analysis_size(frame.size))
-        detection = self._detector.detect(picture, time_s)
+        detection = self._detector.detect(picture, time_s, smoke_confirmed=alerts.smoky)
         view = self._picture_check.update(picture, time_s)
         events = alerts.update(detection.mask, detection.evidence, time_s, obscured=view.obscured)
         filled_with_smoke = view.could_be_smoke and alerts.state == "alarm"

@@ -38,6 +38,16 @@ class CameraAlerts:
         self._watched: Mask = np.zeros((0, 0), np.bool_)
         self._previous_s: float | None = None
 
+    def with_settings(self, settings: AnalysisSettings) -> "CameraAlerts":
+        levels = {zone: tracker.level for zone, tracker in self._trackers.items()}
+        successor = CameraAlerts(self._camera, settings, levels)
+        successor.fault = self.fault
+        return successor
+
+    @property
+    def smoky(self) -> bool:
+        return any(tracker.level != "clear" for tracker in self._trackers.values())
+
     @property
     def zones(self) -> dict[str, ZoneStatus]:
         return {z: ZoneStatus(t.level, self._areas[z]) for z, t in self._trackers.items()}

@@ -19,13 +19,14 @@ class Detector:
     """Marks grey places that differ from a slowly learnt background."""
 
     def __init__(self, settings: DetectionSettings) -> None:
+        self.settings = settings
         self._background: np.ndarray | None = None
 
     def analysis_size(self, size: Size) -> Size:
         scale = (256 * 160 / (size[0] * size[1])) ** 0.5
         return max(round(size[0] * scale / 16), 1) * 16, max(round(size[1] * scale / 16), 1) * 16
 
-    def detect(self, picture: Picture, time_s: float) -> Detection:
+    def detect(self, picture: Picture, time_s: float, *, smoke_confirmed: bool) -> Detection:
         current = cv2.blur(picture, (7, 7)).astype(np.float32)
         if self._background is None or self._background.shape != current.shape:
             self._background = current.copy()

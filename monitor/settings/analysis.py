@@ -4,7 +4,7 @@ from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from monitor.settings.fields import Fraction, Name, Seconds, Section
+from monitor.settings.fields import Area, Fraction, Name, Seconds, Section
 
 ProfileName = Literal["site", "lookout"]
 Sensitivity = Literal["low", "normal", "high"]
@@ -19,7 +19,6 @@ def _has_area(points: list[tuple[float, float]]) -> list[tuple[float, float]]:
     return points
 
 
-Area = Annotated[Fraction, Field(gt=0)]
 Polygon = Annotated[
     list[tuple[Fraction, Fraction]], Field(min_length=3, max_length=200), AfterValidator(_has_area)
 ]
