@@ -1,0 +1,1 @@
+"""Rebuilds the paper's comparisons. Run as `python -m benchmarks.paper SET [SET ...]`."""
