@@ -54,7 +54,7 @@ class VideoPackets:
         self._tick = (stream.time_base or 1) if self.stamped else self.interval_s
 
     def __iter__(self) -> Iterator[av.Packet[av.VideoStream]]:
-        size = max(self._container.size, 1)
+        size = self._container.size or 1
         try:
             for number, packet in enumerate(self._video_packets()):
                 if not self.stamped:

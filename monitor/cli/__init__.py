@@ -13,7 +13,7 @@ import typer
 
 from monitor.errors import UserError
 
-_COMMANDS = [
+COMMANDS = [
     *["demo", "init", "discover", "check", "run", "events"],
     *["replay", "segment", "evaluate", "calibrate"],
 ]
@@ -36,7 +36,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
-for _name in _COMMANDS:
+for _name in COMMANDS:
     if find_spec(f"{__name__}.{_name}"):
         app.command(_name)(getattr(import_module(f"{__name__}.{_name}"), _name))
 

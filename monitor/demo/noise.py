@@ -14,9 +14,9 @@ def fractal_noise(
     strength = (frequency + 1 / largest) ** -(slope + 1) * np.exp(-((frequency * smallest) ** 2))
     strength[0, 0] = 0
     field = np.fft.irfft2(np.fft.rfft2(random.normal(size=(side, side))) * strength)
-    return (field / field.std()).astype(np.float32)
+    return np.asarray(field / field.std(), np.float32)
 
 
-def look_up(tile: Field, x: Field, y: Field) -> Field:
+def look_up(tile: Field, x: NDArray[np.floating], y: NDArray[np.floating]) -> Field:
     """The tile's values at these places, wrapping round."""
-    return tile[y.astype(int) % len(tile), x.astype(int) % len(tile)]
+    return np.asarray(tile[y.astype(int) % len(tile), x.astype(int) % len(tile)])

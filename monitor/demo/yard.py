@@ -68,7 +68,7 @@ def _trace(blocks: list[Block], origins: Field, rays: Field) -> tuple[Field, Fie
     met, axis = np.full_like(distance, -1), np.zeros_like(distance)
     origins, inverse = np.ascontiguousarray(origins.T), np.ascontiguousarray(1 / rays.T)
     for index, block in enumerate(blocks):
-        near = (np.float32(block.corner)[:, None] - origins) * inverse  # type: ignore[index, arg-type]
+        near = (np.array(block.corner, np.float32)[:, None] - origins) * inverse
         far = near + np.array(block.extent, np.float32)[:, None] * inverse
         entries = np.minimum(near, far)
         entry = entries.max(0)
@@ -110,7 +110,8 @@ def _backdrop(rays: Field, grain: Field, stains: Field) -> Field:
     bearing = np.arctan2(rays[:, 0], rays[:, 2])
     rise = rays[:, 1] / np.linalg.norm(rays, axis=1)
     sky = np.array([176, 204, 230]) + rise.clip(0, 1)[:, None] * np.array([-440, -290, -90])
-    leaves = look_up(grain, bearing * 600, rise * 600) + look_up(stains, bearing * 3e3, rise * 3e3)
+    leaves = look_up(grain, bearing * 600, rise * 600)
+    leaves += look_up(stains, bearing * 3e3, rise * 3e3)
     crowns = 0.035 + 0.012 * look_up(stains, bearing * 700, rise * 400) + 0.002 * leaves
     trees = np.array([56, 82, 46]) * (1 + 0.2 * leaves[:, None])
     return np.asarray(np.where((rise < crowns)[:, None], trees, sky), np.float32)

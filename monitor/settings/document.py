@@ -74,9 +74,9 @@ class _ShallowLoader(yaml.SafeLoader):
         if self.flow_level + len(self.indents) > MAX_DEPTH:
             raise yaml.MarkedYAMLError(
                 problem=f"nested more than {MAX_DEPTH} deep",
-                problem_mark=self.get_mark(),  # type: ignore[no-untyped-call]
+                problem_mark=self.get_mark(),
             )
-        super().fetch_more_tokens()  # type: ignore[no-untyped-call]
+        super().fetch_more_tokens()
 
 
 class _Reader:
