@@ -2,12 +2,16 @@
 
 import threading
 from contextlib import suppress
+from typing import Any, TypeAlias
 
 import av
 from av.video.codeccontext import VideoCodecContext
 
 from monitor.capture.decoding import DecodedFrame
 from monitor.capture.frame import Frame
+from monitor.capture.h264_gaps import H264Gaps
+
+Packet: TypeAlias = "av.Packet[Any]"
 
 # Starting afresh at a key frame costs a stream with reordered frames its next few pictures, and
 # one with intra refresh a whole cycle, so a backlog shorter than this is decoded instead.
@@ -25,12 +29,14 @@ class LazyDecoder:
         self._decoder = decoder
         self._key_frames_only = key_frames_only
         self._independent = key_frames_only or decoder.codec.intra_only
+        is_h264 = decoder.codec.name == "h264"
+        self._gaps = H264Gaps(decoder.extradata or b"") if is_h264 else None
         self._lock = threading.Lock()
-        self._waiting: list[tuple[av.Packet, float]] = []
+        self._waiting: list[tuple[Packet, float]] = []
         self._skipped = False
         self._needs_keyframe = True
 
-    def add(self, packet: av.Packet, time_s: float) -> None:
+    def add(self, packet: Packet, time_s: float) -> None:
         with self._lock:
             if packet.is_keyframe and self._waiting:
                 backlog_s = time_s - self._waiting[0][1]
@@ -51,8 +57,12 @@ class LazyDecoder:
                 newest = DecodedFrame(picture, time_s, self._decoder.sample_aspect_ratio)
         return newest
 
-    def _decode(self, packet: av.Packet, *, shown: bool) -> list[av.VideoFrame]:
+    def _decode(self, packet: Packet, *, shown: bool) -> list[av.VideoFrame]:
         """Damage smears every picture up to the next key frame, and smears look like smoke."""
+        if self._gaps and self._gaps.follows_gap(
+            memoryview(packet), is_keyframe=packet.is_keyframe
+        ):
+            self._needs_keyframe = True
         if self._needs_keyframe and not packet.is_keyframe:
             return []
         self._decoder.skip_frame = "DEFAULT" if shown else "NONREF"

@@ -13,7 +13,7 @@ from av.codec.hwaccel import HWAccel
 from av.container import InputContainer
 
 from monitor.capture.decoding import DECODER_OPTIONS, configure_decoder, hardware_decoder
-from monitor.capture.lazy_decoder import LazyDecoder
+from monitor.capture.lazy_decoder import LazyDecoder, Packet
 from monitor.capture.live_source import Arrival, LiveSource
 from monitor.capture.playback import Pacer
 from monitor.errors import SourceError
@@ -25,7 +25,7 @@ _log = logging.getLogger(__name__)
 OPEN_TIMEOUT_S = 8.0
 READ_TIMEOUT_S = 5.0
 
-PacketSink = Callable[[av.Packet], None]
+PacketSink = Callable[[Packet, float], None]  # with its time of arrival
 
 
 class LoginRefusedError(SourceError):
@@ -93,7 +93,7 @@ class NetworkStream(LiveSource):
         return av.open(
             self._settings.url,
             container_options=options,
-            # FFmpeg's socket timeout would not do: RTCP reports keep a stalled stream's socket busy.
+            # FFmpeg's socket timeout would not do: RTCP reports go on during a stall.
             timeout=(OPEN_TIMEOUT_S, READ_TIMEOUT_S),
             metadata_errors="replace",
             hwaccel=self._hardware,
@@ -117,9 +117,10 @@ class NetworkStream(LiveSource):
                 continue
             if pacer and packet.dts is not None:
                 pacer.wait_for(float(packet.dts * packet.time_base), stop)
-            if self._on_packet and not stream.codec_context.codec.intra_only:
-                self._on_packet(packet)
-            decoder.add(packet, time.monotonic())
+            time_s = time.monotonic()
+            if self._on_packet:
+                self._on_packet(packet, time_s)
+            decoder.add(packet, time_s)
             yield decoder
 
     def _explain(self, error: av.FFmpegError, *, connected: bool, timed_out: bool) -> SourceError:

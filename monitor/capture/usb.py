@@ -34,7 +34,7 @@ class UsbCamera(LiveSource):
                 if sampler.take(time_s):
                     converted, bgr = capture.retrieve()
                     if converted:
-                        rgb = np.asarray(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB))
+                        rgb = np.asarray(cv2.cvtColor(bgr, cv2.COLOR_BGR2RGB), np.uint8)
                         yield DecodedArrival(ArrayFrame(rgb, time_s))
         finally:
             capture.release()

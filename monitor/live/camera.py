@@ -88,17 +88,20 @@ class LiveCamera:
 
     def check(self, now_s: float) -> None:
         """Raise a fault if pictures have stopped. The next analysed one ends it."""
-        # A worker that holds the lock is about to deliver a picture, or hangs: see Monitor.healthy.
-        if not self._pipeline_lock.acquire(blocking=False):
-            return
+        locked = self._pipeline_lock.acquire(blocking=False)
         try:
-            cause = self._why_blind(now_s)
-            # Attempts that fail in two ways by turns are still one outage.
-            if cause and cause not in self._announced:
-                self._announced.add(cause)
-                self._outputs.events(self._pipeline.alerts.set_fault(redact(cause), now_s))
+            # A worker that holds the lock is about to deliver a picture, unless it hangs.
+            if locked or self.waiting_s(now_s) > LONGEST_BLINDNESS_S:
+                self._announce(self._why_blind(now_s), now_s)
         finally:
-            self._pipeline_lock.release()
+            if locked:
+                self._pipeline_lock.release()
+
+    def _announce(self, cause: str | None, now_s: float) -> None:
+        # Attempts that fail in two ways by turns are still one outage.
+        if cause and cause not in self._announced:
+            self._announced.add(cause)
+            self._outputs.events(self._pipeline.alerts.set_fault(redact(cause), now_s))
 
     def _why_blind(self, now_s: float) -> str | None:
         outage = self.capture.outage
@@ -110,8 +113,8 @@ class LiveCamera:
             return outage.cause
         if self._analysis_error:
             return self._analysis_error
-        if self.waiting_s(now_s) > _FRESH_S:
-            return "the computer is too busy to analyse this camera"
+        if self.waiting_s(now_s) > LONGEST_BLINDNESS_S / 2:
+            return "analysis has stopped: the computer is too busy"
         if self._announced:
             return None  # reconnected, and waiting for a key frame
         if now_s - self._arrived_s < _FRESH_S:

@@ -1,7 +1,6 @@
 """The running monitor: every camera, the workers that they share, and the outputs."""
 
 import logging
-import os
 import threading
 import time
 from collections.abc import Callable
@@ -12,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from monitor.capture.frame import ArrayFrame
+from monitor.cores import usable_cores
 from monitor.errors import UserError
 from monitor.live.camera import LiveCamera
 from monitor.live.file_watch import FileWatch
@@ -47,7 +47,7 @@ class Monitor:
         self.outputs = Outputs(settings, announce)
         self._settings_file = FileWatch(settings_path) if settings_path else None
         self._cameras: dict[str, LiveCamera] = {}
-        self._workers = ThreadPoolExecutor(os.cpu_count(), thread_name_prefix="analysis")
+        self._workers = ThreadPoolExecutor(usable_cores(), thread_name_prefix="analysis")
         self._watchdog = threading.Thread(target=self._watch, name="watchdog", daemon=True)
         self._changing = threading.Lock()
         self._stopping = threading.Event()
@@ -155,9 +155,9 @@ class Monitor:
         if not rates:
             return None
         return (
-            f"The computer is overloaded: {len(rates)} of {len(self._cameras)} cameras are analysed "
-            f"at only {sum(rates) / len(rates):.1f} frames a second. Use the cameras' sub-streams, "
-            "or lower detection.fps"
+            f"The computer is overloaded: {len(rates)} of {len(self._cameras)} cameras are "
+            f"analysed at only {sum(rates) / len(rates):.1f} frames a second. Use the cameras' "
+            "sub-streams, or key_frames_only"
         )
 
 

@@ -21,8 +21,9 @@ class Pace:
 
     def analysed(self, time_s: float, waited_s: float) -> None:
         """Note a frame from `time_s`, decided `waited_s` after the camera asked for a turn."""
-        # Keeps to a grid, so the rate is right whatever the camera's own, but never catches up.
-        self.due_s = max(self.due_s + self.interval_s, time_s + self.interval_s / 2)
+        # A grid keeps the rate right whatever the camera's own. After a gap, a new grid starts.
+        on_grid = -0.25 < (time_s - self.due_s) / self.interval_s < 1.5
+        self.due_s = self.due_s + self.interval_s if on_grid else time_s + self.interval_s / 2
         self._times_s.append(time_s)
         waits = min(waited_s / self.interval_s, _LONGEST_COUNTED_WAIT)
         self._waits += _SMOOTHING * (waits - self._waits)

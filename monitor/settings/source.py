@@ -85,7 +85,8 @@ def _has_host(url: str) -> bool:
     try:
         parts = urlsplit(url)
         # "user:12/34@host" parses as host "user", port 12, which would show half the password.
-        cut_login = "@" in parts.path + parts.fragment and "@" not in parts.netloc
+        rest = parts.path + parts.fragment + ("" if parts.path else parts.query)
+        cut_login = "@" in rest and "@" not in parts.netloc and parts.port is not None
         return bool(parts.hostname) and parts.port != 0 and not cut_login
     except ValueError:
         return False

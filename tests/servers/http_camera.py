@@ -19,7 +19,7 @@ class HttpCamera(ThreadingHTTPServer):
     def __init__(self, pictures, fps=15, login="basic", password=PASSWORD):
         super().__init__(("127.0.0.1", 0), _Handler)
         self.fps, self.login, self.password = fps, login, password
-        self.stalled = False
+        self.down = False
         self.requests = 0
         self.stopping = threading.Event()
         self.show(pictures)
@@ -54,7 +54,9 @@ class _Handler(BaseHTTPRequestHandler):
                 self._reply(401, b"", {"WWW-Authenticate": challenge})
                 return
             self.server.requests += 1
-            if self.path == "/video":
+            if self.server.down:
+                self._reply(503, b"", {})
+            elif self.path == "/video":
                 self._stream()
             elif self.path == "/snapshot.jpg":
                 self._reply(200, self.server.jpeg(), {"Content-Type": "image/jpeg"})
@@ -89,11 +91,10 @@ class _Handler(BaseHTTPRequestHandler):
         self.send_response(200)
         self.send_header("Content-Type", "multipart/x-mixed-replace; boundary=frame")
         self.end_headers()
-        while not self.server.stopping.wait(1 / self.server.fps):
-            if not self.server.stalled:
-                jpeg = self.server.jpeg()
-                head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(jpeg)}\r\n\r\n"
-                self.wfile.write(head.encode() + jpeg + b"\r\n")
+        while not (self.server.stopping.wait(1 / self.server.fps) or self.server.down):
+            jpeg = self.server.jpeg()
+            head = f"--frame\r\nContent-Type: image/jpeg\r\nContent-Length: {len(jpeg)}\r\n\r\n"
+            self.wfile.write(head.encode() + jpeg + b"\r\n")
 
 
 def _md5(*parts):

@@ -92,7 +92,7 @@ class RtspCamera(threading.Thread):
         self.footage = footage  # a change takes effect at the next key frame, as on a camera
         self.stalled = False  # stays connected and sends nothing
         self.offline = False
-        self.damaged_share = 0.0  # of the packets
+        self.damaged_share = self.lost_share = 0.0  # of the frames
         self.clock_offset_s = 0
         self.sent_s = {}  # when each frame of the footage last left, by its index
         self.on_air = threading.Event()
@@ -120,7 +120,7 @@ class RtspCamera(threading.Thread):
             for count, (position, chunk) in enumerate(self._chunks()):
                 if self.stopping.wait(start_s + count / fps - time.monotonic()) or self.offline:
                     return
-                if self.stalled:
+                if self.stalled or self._random.random() < self.lost_share:
                     continue
                 damaged = self._random.random() < self.damaged_share
                 packet = chunk.packet(damage(chunk.data) if damaged else None)

@@ -1,0 +1,8 @@
+"""How much of the computer this program may use."""
+
+import os
+
+
+def usable_cores() -> int:
+    affinity = getattr(os, "sched_getaffinity", None)
+    return len(affinity(0)) if affinity else os.cpu_count() or 1

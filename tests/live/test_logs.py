@@ -1,0 +1,31 @@
+import subprocess
+import sys
+
+SCRIPT = """
+import logging, pathlib, sys, threading, warnings
+from monitor.live import logs
+from monitor.redaction import keep_secret
+from monitor.settings.source import SourceSettings
+
+secret = "hun" + "ter/2"
+keep_secret(SourceSettings(source="rtsp://cam/a", username="me", password=secret))
+logs.LOG_BYTES = 2000
+logs.log_to_console()
+logs.log_to_file(pathlib.Path(sys.argv[1]))
+for _ in range(500):
+    logging.getLogger("library").warning("login %s", secret)
+warnings.warn(secret)
+thread = threading.Thread(target=int, args=[secret])
+thread.start(), thread.join()
+raise OSError(secret.replace("/", "%2F"))
+"""
+
+
+def test_logs_rotate_and_no_route_leaks_a_secret(tmp_path):
+    done = subprocess.run([sys.executable, "-c", SCRIPT, tmp_path], capture_output=True, text=True)
+    files = [path.read_text() for path in tmp_path.iterdir()]
+    assert len(files) == 5
+    assert max(map(len, files)) <= 2000
+    for text in (done.stderr, "".join(files)):
+        assert "hunter" not in text
+        assert all(f"{line}***" in text for line in ("login ", "Warning: ", "10: '", "OSError: "))
