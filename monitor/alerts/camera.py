@@ -86,9 +86,7 @@ class CameraAlerts:
         for zone, tracker in self._trackers.items():
             smoke = mask & self._zone_masks[zone]
             area = self._areas[zone] = int(np.count_nonzero(smoke)) / smoke.size
-            if obscured and not area:
-                tracker.interrupt()
-            elif tracker.update(smoke, area, elapsed_s):
+            if tracker.update(smoke, area, elapsed_s, may_clear=not obscured):
                 events.append(self._level_event(zone, smoke, evidence, time_s))
         return events
 

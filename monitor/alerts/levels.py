@@ -76,22 +76,22 @@ class LevelTracker:
         (start_s, first), (end_s, last) = self._recent[0], self._recent[-1]
         return (last - first) / (end_s - start_s) if end_s > start_s else 0.0
 
-    def update(self, mask: Mask, area: float, elapsed_s: float) -> bool:
+    def update(self, mask: Mask, area: float, elapsed_s: float, *, may_clear: bool = True) -> bool:
         """Take a frame's smoke, `elapsed_s` after the last. Returns whether the level changed."""
         had_smoke = bool(self._recent and self._recent[-1][1])
         self.duration_s = self.duration_s + elapsed_s if area and had_smoke else 0.0
         self._remember(area, elapsed_s)
         warned = self._warning.update(mask, area, elapsed_s)
         alarmed = self._alarm.update(mask, area, elapsed_s)
-        smoky = area >= self._warning.release_area
-        self._quiet_s = 0.0 if smoky else self._quiet_s + elapsed_s
+        quiet = may_clear and area < self._warning.release_area
+        self._quiet_s = self._quiet_s + elapsed_s if quiet else 0.0
 
         before = self.level
         if alarmed or (warned and self._growing_fast()):
             self.level, self.trigger = "alarm", "area" if alarmed else "growth"
         elif warned and self.level == "clear":
             self.level, self.trigger = "warning", "area"
-        elif not smoky and self._quiet_s >= self._settings.clear_seconds:
+        elif quiet and self._quiet_s >= self._settings.clear_seconds:
             self.level = "clear"
         return self.level != before
 

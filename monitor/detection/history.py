@@ -43,7 +43,7 @@ class History:
         self, picture: Picture, time_s: float, *, keep_background: bool
     ) -> NDArray[np.uint8]:
         """Remember `picture`, and return the network's input for it."""
-        grey = np.asarray(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY))
+        grey = np.asarray(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), np.uint8)
         cells = cv2.resize(grey, _CELLS, interpolation=cv2.INTER_AREA).astype(np.float32)
         now = _Moment(time_s, grey, cells)
         reshaped = self._latest is not None and self._latest.grey.shape != grey.shape

@@ -1,0 +1,1 @@
+"""Measuring the detector on footage whose truth is known."""

@@ -1,0 +1,1 @@
+"""Makes training samples: real footage, with smoke and nuisances drawn over it."""

@@ -1,0 +1,219 @@
+"""Smoke with exact masks: plumes, ceiling layers, haze, floods, and real smoke set moving."""
+
+import math
+
+import torch
+from torch import Tensor
+from torch.nn import functional as F
+
+from training.simulation.shots import Shots, blurred, displaced, grey, turned
+
+# Smoke is labelled from this opacity, and only if it changes the picture by this much.
+_LABELLED_OPACITY = 0.12
+_VISIBLE_CHANGE = 5 / 255
+
+
+def plume(shots: Shots) -> None:
+    """A turbulent column from a source in or just outside the view."""
+    x, y = shots.coordinates()
+    sideways = torch.where(shots.chance(0.15), 2.2, 0.6)
+    heading = shots.uniform(-1, 1) * sideways
+    x, y = x - shots.uniform(-0.65, 0.65), y - shots.uniform(-0.25, 0.6)
+    density, shade = _column(
+        shots, x, y, heading, shots.log_uniform(0.25, 1.8), shots.log_uniform(1, 40)
+    )
+    _draw(shots, density * shots.log_uniform(0.3, 7), _smoke_colour(shots) * shade)
+
+
+def distant_plume(shots: Shots) -> None:
+    """A small pale column that rises from the ground."""
+    x, y = _offsets_from(shots, _groundness(shots) ** 2)
+    length = shots.log_uniform(0.07, 0.8)
+    density, shade = _column(
+        shots, x, y, shots.uniform(-1.2, 1.2), length, shots.log_uniform(1.5, 15)
+    )
+    colour = shots.colour(shots.uniform(0.45, 0.95), 0.06) * shade
+    _draw(shots, density * shots.log_uniform(0.2, 3), colour)
+
+
+def forming_cloud(shots: Shots) -> None:
+    """Not smoke: a puff that grows and drifts in the sky, with no source."""
+    sky = (1 - blurred(_groundness(shots), 16) * 4).clamp(0, 1) * grey(shots.planes) ** 3
+    x, y = _offsets_from(shots, sky)
+    size = shots.log_uniform(0.02, 0.2)
+    x, y = (x + shots.ages * shots.uniform(-0.03, 0.03)) / size, y / size
+    billow, _, slope = shots.noise(x * 1.5, y * 2, shots.ages * shots.log_uniform(0.05, 0.5), 3)
+    grown = 1 - shots.ages / shots.log_uniform(2, 60)
+    body = (grown - (x / 2) ** 2 - y**2 + 0.3 * billow).clamp(0, 1)
+    opacity = shots.enlarged(body) * shots.uniform(0.4, 1) * (1 - _groundness(shots))
+    shots.cover(
+        opacity, shots.colour(shots.uniform(0.7, 1), 0.03) * shots.enlarged(1 + 0.04 * slope)
+    )
+
+
+def ceiling_layer(shots: Shots) -> None:
+    x, y = shots.coordinates()
+    billow, shade = _drifting_billows(shots, x, y * 2)
+    depth = shots.uniform(0.15, 0.6) * _built_up(shots, 3, 500)
+    edge = depth * (1 + shots.uniform(-0.8, 0.8) * x + shots.uniform(0.05, 0.3) * billow)
+    body = torch.sigmoid((edge - y - 0.5) / shots.log_uniform(0.015, 0.1)) * (depth * 10).clamp(
+        max=1
+    )
+    density = body * (1 + 0.25 * billow).clamp(min=0) * shots.log_uniform(0.4, 4)
+    _draw(shots, density, _smoke_colour(shots) * shade)
+
+
+def haze(shots: Shots) -> None:
+    """Smoke with no edge that thickens over seconds or minutes."""
+    x, y = shots.offsets()
+    billow, shade = _drifting_billows(shots, x, y)
+    spread = torch.exp(-(x**2 + y**2) / shots.log_uniform(0.3, 3) ** 2)
+    uneven = (1 + shots.log_uniform(0.03, 0.35) * billow).clamp(min=0)
+    density = (
+        _built_up(shots, 4, 500, always_new=True) * spread * uneven * shots.log_uniform(0.3, 3)
+    )
+    # An even black haze cannot be told from dimmed lights.
+    _draw(shots, density, _smoke_colour(shots, black_share=0) * shade.sqrt())
+
+
+def flood(shots: Shots) -> None:
+    """A dense cloud that swells until it may fill the view."""
+    x, y = shots.offsets()
+    radius = shots.log_uniform(0.15, 3) * _built_up(shots, 1, 60, always_new=True)
+    swelling = (radius + 0.15).sqrt()
+    billow, shade = _drifting_billows(shots, x / swelling, y / swelling)
+    inside = radius * (1 + 0.12 * billow) - torch.hypot(x * shots.uniform(0.6, 1.2), y)
+    density = (inside / shots.log_uniform(0.03, 0.4)).clamp(0, 1.5) * shots.uniform(1, 4)
+    # Deep inside, billows no longer show.
+    _draw(
+        shots,
+        density,
+        _smoke_colour(shots) * torch.lerp(shade, shade.new_ones(()), inside.clamp(0, 1)),
+    )
+
+
+def churn(shots: Shots) -> None:
+    """Set the smoke in a still moving."""
+    reach = (blurred(shots.looks, 4) * 2.5).clamp(max=1)
+    across, down, flicker = swirl(shots)
+    shots.displace(across * reach, down * reach)
+    shots.planes = shots.planes * (1 + flicker * shots.looks)
+    shots.smoke = shots.looks.clone()
+
+
+def lift(shots: Shots, donors: Shots) -> None:
+    """Cut real smoke out of `donors` and let it swell over these shots."""
+    x, y = shots.coordinates(1)
+    margin = (torch.minimum(0.7 - x.abs(), 0.5 - y.abs()) * 8).clamp(0, 1)
+    matte = (blurred(donors.looks, 2) * 1.5 - 0.5).clamp(0, 1) * margin
+    grown = _built_up(shots, 1.5, 100)
+    scale = shots.log_uniform(0.35, 1.2) * (0.15 + 0.85 * grown)
+    across, down, flicker = swirl(shots)
+    across = across + (x - shots.uniform(-0.5, 0.5)) / scale - x
+    down = down + (y - shots.uniform(0, 0.5)) / scale + 0.4 - y
+    within = ((x + across).abs() < 0.7) & ((y + down).abs() < 0.5)
+    opacity = displaced(matte.expand_as(shots.planes), shots, across, down) * within
+    opacity = opacity * shots.uniform(0.5, 1) * (grown * 5).clamp(max=1) * (1 + 2 * flicker)
+    colour = displaced(donors.planes, shots, across, down) * (1 + flicker)
+    _blend(shots, opacity.clamp(0, 1), colour)
+
+
+def swirl(shots: Shots) -> tuple[Tensor, Tensor, Tensor]:
+    """How far a churning body was from its present shape: across, down and in brightness."""
+    x, y = shots.coordinates(4)
+    size = shots.log_uniform(0.06, 0.25)
+    turnovers = shots.ages * shots.log_uniform(0.06, 1.2)
+    fields = shots.noise(x / size, y / size - turnovers, turnovers * 0.6, 2)
+    across, down, light = (shots.enlarged(field - field[:, :1]) for field in fields)
+    travel, eddy = size * torch.tanh(turnovers) * 0.5, size * shots.uniform(0.03, 0.14)
+    return (
+        across * eddy + travel * shots.uniform(-1, 1),
+        down * eddy - travel * shots.uniform(0, 1),
+        light * shots.uniform(0, 0.04),
+    )
+
+
+def _column(
+    shots: Shots, x: Tensor, y: Tensor, heading: Tensor, length: Tensor, rise_time: Tensor
+) -> tuple[Tensor, Tensor]:
+    """Density and shading of a cone whose billows grow as they travel along it."""
+    side, along = turned(x / length, -y / length, heading)
+    travelled = -shots.ages / rise_time
+    spread, mouth = shots.uniform(0.08, 0.5), shots.log_uniform(0.015, 0.18)
+    width = mouth + spread * along.clamp(min=0)
+    sway = shots.noise(along[..., ::4, ::4] * 1.2 - travelled, travelled * 0, travelled * 0.4)[0]
+    sway = F.interpolate(sway, along.shape[-2:], mode="bilinear")
+    side = (side - shots.uniform(-0.6, 0.6) * along**2) / width + sway * shots.uniform(0, 0.5)
+    # Measured in local widths, billows keep their shape as the cone widens.
+    widths_along = torch.log(width / mouth) / spread - travelled / (mouth + spread * 0.4)
+    fineness = shots.uniform(0.5, 2)
+    billow, _, slope = shots.noise(
+        side * fineness,
+        widths_along * fineness * shots.uniform(0.5, 1),
+        travelled * shots.uniform(1, 3),
+        octaves=3,
+    )
+    ragged = shots.uniform(0.08, 0.5) * billow
+    crisp = ((1 - side.abs() + ragged) * shots.log_uniform(1, 4)).clamp(0, 1.5)
+    soft = torch.exp(-1.5 * side**2) * (1 + ragged * 1.3).clamp(min=0)
+    body = torch.where(shots.chance(0.5), crisp, soft)
+    begun_ago = torch.where(shots.chance(0.35), math.inf, shots.log_uniform(0.4, 4))
+    front = (begun_ago + travelled).clamp(max=1.2)
+    reached = ((front * (1 + 0.3 * ragged - 0.15 * side**2) - along) * 5).clamp(0, 1)
+    thinning = ((mouth + spread * 0.3) / width).clamp(max=2) ** shots.uniform(0, 1)
+    density = body * reached * (front > 0) * thinning * (along / mouth + 0.5).clamp(0, 1)
+    slowly = torch.where(shots.chance(0.2), _built_up(shots, 10, 500), 1.0)
+    return density * slowly, 1 + slope * shots.log_uniform(0.015, 0.16)
+
+
+def _drifting_billows(shots: Shots, x: Tensor, y: Tensor) -> tuple[Tensor, Tensor]:
+    size, turnovers = shots.log_uniform(0.12, 0.5), shots.ages * shots.log_uniform(0.04, 0.8)
+    x, y = (
+        x / size + turnovers * shots.uniform(-1, 1),
+        y / size - turnovers * shots.uniform(-0.3, 1),
+    )
+    billow, _, slope = shots.noise(x, y, turnovers * 0.7, octaves=3)
+    return billow, 1 + slope * shots.log_uniform(0.01, 0.09)
+
+
+def _built_up(shots: Shots, fastest: float, slowest: float, always_new: bool = False) -> Tensor:
+    """Per plane, the share of today's smoke that was there."""
+    build_time = shots.log_uniform(fastest, slowest)
+    if always_new:  # smoke with no shape can only be told by having arrived
+        build_time = torch.minimum(build_time, shots.ages[:, -1:] * 1.5)
+    return (1 - shots.ages / build_time).clamp(0, 1)
+
+
+def _smoke_colour(shots: Shots, black_share: float = 0.27) -> Tensor:
+    """White, grey or black, and no brighter than the scene's light allows."""
+    level = torch.where(shots.chance(black_share), shots.uniform(0.03, 0.3), shots.uniform(0.4, 1))
+    light = (shots.planes[:, :3].mean((1, 2, 3), keepdim=True) * 2.5 + 0.25).clamp(max=1)
+    return shots.colour(level * light, 0.05)
+
+
+def _groundness(shots: Shots) -> Tensor:
+    now = grey(shots.planes)
+    textured = (blurred((now - blurred(now, 2)).abs(), 4) * 120).clamp(max=1)
+    return textured * ((0.75 - blurred(now, 4)) * 5).clamp(0, 1)
+
+
+def _offsets_from(shots: Shots, odds: Tensor) -> tuple[Tensor, Tensor]:
+    """Coordinates from a point drawn with the given odds for each pixel."""
+    x, y = shots.coordinates()
+    point = torch.multinomial(odds[..., ::2, ::2].flatten(1) + 1e-6, 1).view(-1, 1, 1, 1)
+    return x - x.flatten()[point % x.numel()], y - y.flatten()[point // x.numel()]
+
+
+def _draw(shots: Shots, density: Tensor, colour: Tensor) -> None:
+    _blend(shots, shots.enlarged(1 - torch.exp(-density)), shots.enlarged(colour))
+
+
+def _blend(shots: Shots, opacity: Tensor, colour: Tensor) -> None:
+    before = shots.planes
+    shots.planes = torch.lerp(before, colour.clamp(0, 1), opacity)
+    change = blurred((shots.planes[:, :3] - before[:, :3]).abs().mean(1, keepdim=True), 2)
+    present = opacity[:, :1]
+    plain = (present > _LABELLED_OPACITY) & (change > _VISIBLE_CHANGE)
+    shots.smoke = torch.maximum(shots.smoke, plain.float())
+    shots.trust = torch.where(plain, 1.0, shots.trust * (present < _LABELLED_OPACITY / 2))
+    shots.looks_trust = shots.looks_trust * (present < 0.02)
