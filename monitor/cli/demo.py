@@ -25,7 +25,7 @@ def demo(
     as_json: Annotated[bool, typer.Option("--json", help="Print events as JSON Lines.")] = False,
 ) -> None:
     """See the whole product on a bundled sample. Needs no camera and notifies nobody."""
-    with listening() as requests:
+    with listening(hangup_stops=True) as requests:
         from tempfile import TemporaryDirectory
 
         from monitor.demo import SMOKE_ONSET_S

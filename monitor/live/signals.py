@@ -5,10 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 
-# Not every system has each: SIGBREAK is Ctrl-Break on Windows, which lacks SIGHUP.
-_STOP_SIGNALS = ("SIGINT", "SIGTERM", "SIGBREAK")
-_RELOAD_SIGNALS = ("SIGHUP",)
-
 
 @dataclass
 class Requests:
@@ -19,24 +15,23 @@ class Requests:
     # Until the monitor runs nothing polls `stop`, so the signal interrupts instead.
     polled: bool = False
 
-    def _on_stop(self, *_: object) -> None:
+    def on_stop(self, *_: object) -> None:
         repeated, self.stop = self.stop, True
         if not self.polled and not repeated:
             raise KeyboardInterrupt
 
-    def _on_reload(self, *_: object) -> None:
+    def on_reload(self, *_: object) -> None:
         self.reload = True
 
 
 @contextmanager
-def listening() -> Iterator[Requests]:
+def listening(*, hangup_stops: bool = False) -> Iterator[Requests]:
     """Take over the signals for the rest of the program. A stop ends the block quietly."""
     requests = Requests()
-    for names, handler in (
-        (_STOP_SIGNALS, requests._on_stop),
-        (_RELOAD_SIGNALS, requests._on_reload),
-    ):
-        for name in signal.Signals.__members__.keys() & names:
-            signal.signal(signal.Signals[name], handler)
+    handlers = dict.fromkeys(["SIGINT", "SIGTERM", "SIGBREAK"], requests.on_stop)
+    handlers["SIGHUP"] = requests.on_stop if hangup_stops else requests.on_reload
+    # SIGBREAK is Ctrl-Break on Windows, which has no SIGHUP.
+    for name in handlers.keys() & signal.Signals.__members__.keys():
+        signal.signal(signal.Signals[name], handlers[name])
     with suppress(KeyboardInterrupt):
         yield requests
