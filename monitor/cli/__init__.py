@@ -3,10 +3,10 @@
 Those modules import the rest of the program inside their function, so that `--help` is instant.
 """
 
+import io
 import os
 import sys
 from importlib import import_module
-from importlib.util import find_spec
 from typing import Annotated
 
 import typer
@@ -37,8 +37,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for _name in COMMANDS:
-    if find_spec(f"{__name__}.{_name}"):
-        app.command(_name)(getattr(import_module(f"{__name__}.{_name}"), _name))
+    app.command(_name)(getattr(import_module(f"{__name__}.{_name}"), _name))
 
 
 def _print_version(wanted: bool) -> None:
@@ -62,6 +61,9 @@ def _options(
 def main() -> None:
     for name, value in _LIBRARY_ENVIRONMENT.items():
         os.environ.setdefault(name, value)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        # A name that the terminal cannot show must not stop the line about it.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         app(prog_name="smoke-monitor")
     except UserError as error:

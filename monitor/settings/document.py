@@ -16,9 +16,11 @@ KeyPath = tuple[str | int, ...]
 _NULL_TAG = "tag:yaml.org,2002:null"
 _MERGE_TAG = "tag:yaml.org,2002:merge"
 _VARIABLE = re.compile(r"\$(\$?)\{([^}]*)\}")
+_PASTED_SPACES = re.compile(r"(?m)^[ \xa0]+|(?<=:)\xa0+")
 # What PyYAML says, and what the person who typed the line has to do about it.
 _SYNTAX_FIXES = {
     r"'\t'": "tabs cannot be used here; use spaces",
+    "'`'": "remove the ``` lines around the settings",
     "escape": r"a backslash in double quotes starts an escape; put the value in single quotes",
     "mapping values are not allowed": "check the indentation, and put a space after each colon",
     "cannot start any token": "put the value in single quotes",
@@ -33,22 +35,24 @@ class Document:
     name: str
     values: object = None
     lines: dict[KeyPath, int] = field(default_factory=dict)
-    # The values that came from the environment, which may be secret.
-    substituted: dict[KeyPath, list[str]] = field(default_factory=dict)
+    texts: dict[KeyPath, str] = field(default_factory=dict)  # as typed
 
-    def error(self, path: KeyPath, problem: str) -> SettingsError:
-        """One line naming the file, the line and the key."""
+    def error(self, path: KeyPath, problem: str, *, hide_key: bool = False) -> SettingsError:
+        """One line naming the file, the line and the key, or with `hide_key` its section."""
         stated = (path[:length] for length in range(len(path), 0, -1))
         line = next((self.lines[keys] for keys in stated if keys in self.lines), None)
         place = f"{self.name}, line {line}" if line else self.name
-        key = "".join(f"[{k + 1}]" if isinstance(k, int) else f".{k}" for k in path)[1:]
+        shown = path[:-1] if hide_key else path
+        key = "".join(f"[{k + 1}]" if isinstance(k, int) else f".{k}" for k in shown)[1:]
         return SettingsError(": ".join(filter(None, [place, " ".join(key.split()), problem])))
 
 
 def read_document(text: str, name: str) -> Document:
     document = Document(name)
+    # Text pasted from a web page has no-break spaces, which YAML takes for letters.
+    text = _PASTED_SPACES.sub(lambda spaces: " " * len(spaces[0]), text)
     try:
-        root = yaml.compose(text, _ShallowLoader)
+        root = yaml.compose(text, _PlainLoader)
     except yaml.MarkedYAMLError as error:
         raise SettingsError(f"{name}, {_describe_syntax(error)}") from None
     except yaml.YAMLError:
@@ -62,15 +66,27 @@ def _describe_syntax(error: yaml.MarkedYAMLError) -> str:
     said = f"{error.problem} {error.context}"
     unclosed = any(word in str(error.context) for word in ("quoted", "flow", "simple key"))
     mark = error.context_mark if unclosed else error.problem_mark
-    # PyYAML's own words can quote the line, which may hold a password.
+    # Not str(error): that quotes the line, which may hold a password.
     fix = next((fix for clue, fix in _SYNTAX_FIXES.items() if clue in said), error.problem)
     return f"line {mark.line + 1 if mark else 1}: not valid YAML: {fix}"
 
 
-class _ShallowLoader(yaml.SafeLoader):
-    """Stops at deep nesting, which PyYAML would read in quadratic time."""
+def _has_anchor(node: yaml.Node) -> bool:
+    """Other than before a quoted value or a variable, where it is surely meant."""
+    mark = node.start_mark
+    unquoted = getattr(node, "style", None) is None and "${" not in node.value
+    return unquoted and str(mark.buffer).startswith("&", mark.pointer)
+
+
+class _PlainLoader(yaml.SafeLoader):
+    def fetch_tag(self) -> None:
+        # A tag would swallow the start of a value, and types come from the schema anyway.
+        raise yaml.MarkedYAMLError(
+            problem="put a value that starts with ! in single quotes", problem_mark=self.get_mark()
+        )
 
     def fetch_more_tokens(self) -> None:
+        # PyYAML reads deep nesting in quadratic time.
         if self.flow_level + len(self.indents) > MAX_DEPTH:
             raise yaml.MarkedYAMLError(
                 problem=f"nested more than {MAX_DEPTH} deep",
@@ -90,19 +106,18 @@ class _Reader:
             raise self._document.error(
                 path[:1], f"aliases expand to over {MAX_VALUES:,} values or {MAX_DEPTH} levels"
             )
-        if not node.tag.startswith("tag:yaml.org"):
-            raise self._document.error(path, "put a value that starts with ! in single quotes")
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, path, depth + 1)
         if isinstance(node, yaml.SequenceNode):
             for index, item in enumerate(node.value):
                 self._document.lines[(*path, index)] = item.start_mark.line + 1
             return [self.read(item, (*path, i), depth + 1) for i, item in enumerate(node.value)]
+        # YAML takes #pw for a comment and &pw for an anchor, and the password would vanish.
+        if path[-1:] == ("password",) and (node.tag == _NULL_TAG or _has_anchor(node)):
+            raise self._document.error(path, "put the password in single quotes, or remove the key")
         if node.tag == _NULL_TAG:
-            # YAML takes #pw for a comment and &pw for an anchor, and the password would vanish.
-            if path[-1:] == ("password",):
-                raise self._document.error(path, "no value; put it in single quotes, or remove it")
             return None
+        self._document.texts[path] = node.value
         return _VARIABLE.sub(lambda match: self._variable(match, path), node.value)
 
     def _mapping(self, node: yaml.MappingNode, path: KeyPath, depth: int) -> dict[str, object]:
@@ -139,5 +154,4 @@ class _Reader:
             raise self._document.error(path, "write ${NAME} for a variable, or $${ for a plain ${")
         if name not in os.environ:
             raise self._document.error(path, f"set the environment variable {name}")
-        self._document.substituted.setdefault(path, []).append(os.environ[name])
         return os.environ[name]

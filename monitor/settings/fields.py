@@ -7,7 +7,7 @@ stays a name, `0123` a password, and `no` is false only where a yes or no is wan
 import os
 from decimal import Decimal, InvalidOperation
 from pathlib import Path, PureWindowsPath
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self, get_args, get_origin
 
 from pydantic import (
     AfterValidator,
@@ -16,6 +16,7 @@ from pydantic import (
     ConfigDict,
     Field,
     ValidationInfo,
+    field_validator,
     model_validator,
 )
 
@@ -35,6 +36,13 @@ class Section(BaseModel):
             return values
         groups = {k for k, f in cls.model_fields.items() if isinstance(f.default, Section | dict)}
         return {k: value for k, value in values.items() if value is not None or k not in groups}
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _choices_in_any_case(cls, value: object, info: ValidationInfo) -> object:
+        wanted = cls.model_fields[str(info.field_name)].annotation
+        is_choice = Literal in map(get_origin, (wanted, *get_args(wanted)))
+        return value.lower() if is_choice and isinstance(value, str) else value
 
     def overridden_by(self, other: Self) -> Self:
         """Return these settings with every key that `other` states replaced."""

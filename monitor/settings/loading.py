@@ -1,5 +1,6 @@
 """From a YAML file to checked settings, or to one line that says what to fix."""
 
+import logging
 from pathlib import Path
 
 import yaml
@@ -7,14 +8,18 @@ from pydantic import ValidationError
 
 from monitor.errors import SettingsError
 from monitor.settings.document import Document, read_document
-from monitor.settings.messages import explain
+from monitor.settings.messages import doubts, explain
 from monitor.settings.root import Settings
 
 MAX_BYTES = 1_000_000
 
 
 def load_settings(path: Path) -> Settings:
-    return parse_settings(read_settings_text(path)[0], path)
+    document = read_document(read_settings_text(path)[0], str(path))
+    settings = _validate(document, path.absolute().parent)
+    for doubt in doubts(document):
+        logging.getLogger(__name__).warning("%s", doubt)
+    return settings
 
 
 def read_settings_text(path: Path) -> tuple[str, str]:
@@ -28,8 +33,9 @@ def read_settings_text(path: Path) -> tuple[str, str]:
         raise SettingsError(f"{path}: larger than {MAX_BYTES // 10**6} MB; is it a settings file?")
     try:
         encoding = str(yaml.reader.Reader(content).encoding)
-    except yaml.YAMLError:
-        raise SettingsError(f"{path}: not UTF-8 text; save it with the encoding UTF-8") from None
+    except yaml.reader.ReaderError as error:
+        line = content.count(b"\n", 0, error.position) + 1
+        raise SettingsError(f"{path}, line {line}: not UTF-8 text; save it as UTF-8") from None
     return content.decode(encoding), encoding
 
 
@@ -47,8 +53,7 @@ def _validate(document: Document, folder: Path) -> Settings:
     values = {} if document.values is None else document.values
     if isinstance(values, dict):
         # Stated, so that the default store lies beside the file too.
-        storage = values.get("storage") or {}
-        values = values | {"storage": storage}
+        values = values | {"storage": values.get("storage") or {}}
     try:
         return Settings.model_validate(values, context={"folder": folder})
     except ValidationError as error:

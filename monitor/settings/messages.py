@@ -4,6 +4,7 @@ No message repeats a value other than a number: it could be a password.
 """
 
 import re
+from collections.abc import Iterator
 from difflib import get_close_matches
 from typing import get_args
 
@@ -37,6 +38,7 @@ _FIXES = {
 }
 _DECIMAL_COMMA = re.compile(r"\d*,\d+\s*%?")
 _WITH_UNIT = re.compile(r"\d[\d.:]*\s*[^\d\s.:].*|\d+:[\d:]+")
+_LARGE_FRACTION = re.compile(r"0?\.[2-9]\d*")
 _UNITS = ("seconds", "days", "gigabytes", "fps")
 
 
@@ -46,16 +48,29 @@ def explain(error: ValidationError, document: Document) -> SettingsError:
     path = tuple(key for key in finding["loc"] if key != "[key]")
     if path[:1] == ("cameras",) and path[:4] not in document.lines and path[2:4] in document.lines:
         path = path[2:]  # the camera inherited it
-    return document.error(path, _fix(finding, path, document))
+    # In {password: a,b} or {password:ab}, YAML makes a key of part of the value.
+    bare_key = finding["type"] == "extra_forbidden" and finding["input"] is None
+    if bare_key and (stray := _stray_text(path)):
+        return document.error(path, stray, hide_key=True)
+    return document.error(path, _fix(finding, path))
 
 
-def _fix(finding: ErrorDetails, path: KeyPath, document: Document) -> str:
+def doubts(document: Document) -> Iterator[SettingsError]:
+    """Values that are valid, but more likely a percentage that lost its sign."""
+    for path, text in document.texts.items():
+        if path[-2:] == ("alerts", "alarm_area") and _LARGE_FRACTION.fullmatch(text):
+            yield document.error(
+                path, f"{text} is {float(text):.0%} of the view; is {text}% meant?"
+            )
+
+
+def _fix(finding: ErrorDetails, path: KeyPath) -> str:
     kind, value = finding["type"], finding["input"]
     if kind == "extra_forbidden":
-        return _unknown_key(path, value)
+        return _unknown_key(path)
     if value is None and kind != "value_error":
         return "has no value; give one, or remove the line"
-    if kind in ("float_parsing", "int_parsing") and path not in document.substituted:
+    if kind in ("float_parsing", "int_parsing"):
         return _not_a_number(str(path[-1]), str(value).strip(), whole=kind == "int_parsing")
     if kind == "too_long" and finding["ctx"]["field_type"] == "Tuple":
         return "a point is two numbers, with a point and not a comma for decimals: [0.1, 0.5]"
@@ -76,13 +91,24 @@ def _not_a_number(key: str, text: str, *, whole: bool) -> str:
     return "write a whole number" if whole else "write a number"
 
 
-def _unknown_key(path: KeyPath, value: object) -> str:
+def _stray_text(path: KeyPath) -> str | None:
     key = str(path[-1])
-    if value is None and key.rstrip("% ").isdecimal():
-        return "unknown key; if it is the end of a number, use a decimal point and not a comma"
+    if ":" in key:
+        return "put a space after each colon"
+    if key.rstrip("% ").isdecimal():
+        return "a comma ends a value here; in numbers use a decimal point"
+    if "password" in (known := _section_at(path[:-1]).model_fields) and not (
+        get_close_matches(key, known) or _homes(key, Settings, "")
+    ):
+        return "stray text; put a value that holds a comma in single quotes"
+    return None
+
+
+def _unknown_key(path: KeyPath) -> str:
+    key = str(path[-1])
     known = list(_section_at(path[:-1]).model_fields)
     if homes := _homes(key, Settings, ""):
-        return f"this key belongs under {' or '.join(homes[:2])}; check the indentation"
+        return f"this key belongs {' or '.join(homes[:2])}; check the indentation"
     if similar := get_close_matches(key.lower(), known, n=1):
         return f"unknown key; did you mean {similar[0]}?"
     return f"unknown key; the keys here are {', '.join(known)}"
@@ -108,7 +134,9 @@ def _section_at(path: KeyPath) -> type[Section]:
 
 def _homes(key: str, section: type[Section], prefix: str) -> list[str]:
     """Every place where `key` is valid, the shallowest first."""
-    homes = [prefix[:-1] or "no heading"] if key in section.model_fields else []
+    homes = []
+    if key in section.model_fields:
+        homes.append(f"under {prefix[:-1]}" if prefix else "at the left margin")
     for name, field in section.model_fields.items():
         if inner := section_in(field.annotation):
             named = "NAME." if isinstance(field.default, dict) else ""
