@@ -1,12 +1,11 @@
 """Where the control-room page is served, and who may open it."""
 
 from ipaddress import ip_address
-from pathlib import Path
 from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, SecretStr, model_validator
 
-from monitor.settings.fields import Section
+from monitor.settings.fields import Section, SettingsPath
 
 _SHORTEST_PASSWORD = 8
 
@@ -37,8 +36,8 @@ def _host_name(name: str) -> str:
 
 
 class TlsSettings(Section):
-    certificate: Path
-    key: Path
+    certificate: SettingsPath
+    key: SettingsPath
 
 
 class WebSettings(Section):

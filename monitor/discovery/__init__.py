@@ -1,0 +1,1 @@
+"""Finding cameras: ONVIF devices on the network, and USB cameras on this computer."""

@@ -1,0 +1,1 @@
+"""The control-room page and the JSON API under it."""

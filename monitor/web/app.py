@@ -1,0 +1,70 @@
+"""The routes, the page's files and the guard, put together."""
+
+from collections.abc import Callable
+from importlib.metadata import version
+from pathlib import Path
+
+from fastapi import FastAPI, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+
+from monitor.errors import UserError
+from monitor.live.monitor import Monitor
+from monitor.redaction import redact
+from monitor.settings.tuning import StaleTuningError
+from monitor.web import events, status, tuning
+from monitor.web.access import SESSION_PATH, Access
+from monitor.web.guard import Guard
+from monitor.web.pictures import Pictures
+
+_PAGE = Path(__file__).with_name("page")
+# Stated here because Windows takes them from the registry, where .js is often plain text.
+_MEDIA_TYPES = {
+    ".html": "text/html",
+    ".css": "text/css",
+    ".js": "text/javascript",
+    ".svg": "image/svg+xml",
+}
+
+
+def create_app(monitor: Monitor) -> FastAPI:
+    settings = monitor.settings.web
+    app = FastAPI(
+        title="smoke-monitor",
+        version=version("smoke-monitor"),
+        openapi_url="/api/openapi.json",
+        docs_url=None,  # these two load from a CDN
+        redoc_url=None,
+        exception_handlers={RequestValidationError: _bad_request, UserError: _refused},
+    )
+    app.state.monitor = monitor
+    for router in (status.router, Pictures().routes(), events.router, tuning.router):
+        app.include_router(router)
+    access = Access(settings.password.get_secret_value()) if settings.password else None
+    if access:
+        app.include_router(access.routes())
+    files = {
+        f"/{path.relative_to(_PAGE).as_posix()}".removesuffix("index.html"): path
+        for path in _PAGE.rglob("*")
+        if path.suffix in _MEDIA_TYPES
+    }
+    for address, path in files.items():
+        app.add_route(address, _serve(path), include_in_schema=False)
+    app.add_middleware(Guard, settings, access, {*files, SESSION_PATH, status.HEALTH_PATH})
+    return app
+
+
+def _serve(path: Path) -> Callable[[Request], Response]:
+    return lambda _: Response(path.read_bytes(), media_type=_MEDIA_TYPES[path.suffix])
+
+
+async def _bad_request(_: Request, error: RequestValidationError) -> Response:
+    """One line. FastAPI's own answer repeats the input, which may be a password."""
+    first = error.errors()[0]
+    key = ".".join(str(part) for part in first["loc"][1:]) or first["loc"][0]
+    return JSONResponse({"detail": f"{key}: {first['msg'].removeprefix('Value error, ')}"}, 422)
+
+
+async def _refused(_: Request, error: UserError) -> Response:
+    code = 409 if isinstance(error, StaleTuningError) else 422
+    return JSONResponse({"detail": redact(str(error))}, code)

@@ -1,0 +1,114 @@
+// What surrounds every view: navigation, the tally of states, and the banners.
+
+import { address, call } from "./api.js";
+import { h, view } from "./dom.js";
+import { clock, count, moment, sentence } from "./format.js";
+import { icon } from "./icons.js";
+import { onStatus } from "./live.js";
+import { acknowledge } from "./review.js";
+import { setTone, soundSwitch } from "./sound.js";
+import { badge, button } from "./widgets.js";
+
+const TITLE = "Smoke monitor";
+export const STATES = ["alarm", "warning", "fault", "unknown", "connecting", "clear"];
+
+/** The cameras in alarm, and which of their alarms nobody has acknowledged. */
+function alarmsIn({ cameras, open_events }) {
+  return cameras
+    .filter((camera) => camera.state === "alarm")
+    .map(({ name, snoozed_until }) => {
+      const events = open_events.filter((event) => event.camera === name && event.type === "alarm");
+      const unseen = events.filter((event) => !event.acknowledged).map((event) => event.id);
+      // The state can be a moment ahead of its event.
+      const ringing = !snoozed_until && (unseen.length > 0 || !events.length);
+      return { name, since: events[0]?.time, unseen, ringing, snoozed: Boolean(snoozed_until) };
+    })
+    .sort((one, other) => other.ringing - one.ringing);
+}
+
+function banner(kind, iconName, title, detail, ...actions) {
+  return h(
+    "div",
+    { class: `banner ${kind}` },
+    icon(iconName),
+    h("p", {}, title && h("strong", {}, title), " ", h("span", {}, detail)),
+    h("div", { class: "actions" }, actions),
+  );
+}
+
+function alarmBanner(alarms) {
+  const [first] = alarms;
+  const unseen = alarms.flatMap((alarm) => alarm.unseen);
+  const names = alarms.map((alarm) => alarm.name).join(", ");
+  const since = alarms.length === 1 && first.since ? `, since ${moment(first.since)}` : "";
+  const hushed = first.ringing ? "" : unseen.length ? " (snoozed)" : " (acknowledged)";
+  const label = unseen.length > 1 ? `Acknowledge all ${unseen.length}` : "Acknowledge";
+  return banner(
+    first.ringing ? "alarm ringing" : "alarm",
+    "alarm",
+    `Smoke alarm${hushed}`,
+    names + since,
+    h("a", { class: "button", href: address("#/camera", { name: first.name }) }, "View"),
+    unseen.length > 0 && button("check", label, () => Promise.all(unseen.map(acknowledge)), "strong"),
+  );
+}
+
+function lostBanner(time) {
+  const since = time ? `Last heard at ${clock(time * 1000)}. ` : "";
+  const detail = `${since}Alarms cannot be shown here. Trying again…`;
+  return banner("lost", "unknown", "No connection to the monitor", detail);
+}
+
+function title({ link, cameras }, alarms) {
+  const having = (state) => cameras.filter((camera) => camera.state === state).length;
+  if (link === "lost") return `NO CONNECTION · ${TITLE}`;
+  if (link === "signed-out") return `Signed out · ${TITLE}`;
+  if (alarms.length) return `🔥 ALARM: ${alarms.map((alarm) => alarm.name).join(", ")}`;
+  const worst = ["warning", "fault"].find(having);
+  return worst ? `${count(having(worst), worst)} · ${TITLE}` : TITLE;
+}
+
+async function signOut() {
+  await call("DELETE", "session");
+  location.reload();
+}
+
+export function shell() {
+  const tally = view(h("div", { class: "tally" }), (counts) =>
+    counts.map(([state, number]) => badge(state, [String(number), h("i", {}, ` ${state}`)])),
+  );
+  const banners = view(h("div", { class: "banners", role: "alert" }), (lost, alarms, problems) => [
+    lost && lostBanner(lost.time),
+    alarms.length > 0 && alarmBanner(alarms),
+    problems.map((problem) => banner("problem", "warning", "", sentence(problem))),
+  ]);
+  const leave = button("leave", "Sign out", signOut, "quiet leave");
+  const favicon = document.querySelector("link[rel=icon]");
+
+  onStatus((status) => {
+    const alarms = alarmsIn(status);
+    const lost = status.link === "lost";
+    const counts = STATES.map((state) => [state, status.cameras.filter((c) => c.state === state).length]);
+    tally.update(counts.filter(([, number]) => number));
+    banners.update(lost && { time: status.time }, alarms, status.problems);
+    leave.hidden = !status.password;
+    document.title = title(status, alarms);
+    const picture = alarms.length ? "icon-alarm.svg" : "icon.svg";
+    if (!favicon.href.endsWith(picture)) favicon.href = picture;
+    const ringing = alarms.some((alarm) => alarm.ringing);
+    document.body.classList.toggle("ringing", ringing);
+    setTone(ringing ? "alarm" : status.link !== "up" && status.time ? "lost" : null);
+  });
+
+  const link = (href, iconName, label) => h("a", { href }, icon(iconName), label);
+  const header = h(
+    "header",
+    { class: "top" },
+    h("a", { class: "brand", href: "#/" }, h("img", { src: "icon.svg", alt: "" }), h("span", {}, TITLE)),
+    h("nav", {}, link("#/", "wall", "Live"), link("#/events", "events", "Events")),
+    tally.node,
+    soundSwitch(),
+    leave,
+  );
+  return [header, banners.node];
+}

@@ -1,0 +1,43 @@
+// Zones drawn over a picture. Corners are fractions of it, so they fit at any size.
+
+import { h, svg } from "./dom.js";
+
+/** The API's tuning as one list of { kind: "watch" or "ignore", name, polygon, alerts }. */
+export function zonesOf({ zones, ignore }) {
+  return [
+    ...Object.entries(zones).map(([name, zone]) => ({ kind: "watch", name, alerts: {}, ...zone })),
+    ...Object.entries(ignore).map(([name, polygon]) => ({ kind: "ignore", name, polygon })),
+  ];
+}
+
+/** The reverse of `zonesOf`. */
+export function zoneSections(zones) {
+  const section = (kind, value) =>
+    Object.fromEntries(zones.filter((zone) => zone.kind === kind).map((zone) => [zone.name, value(zone)]));
+  return {
+    zones: section("watch", ({ polygon, alerts }) => (Object.keys(alerts).length ? { polygon, alerts } : { polygon })),
+    ignore: section("ignore", ({ polygon }) => polygon),
+  };
+}
+
+export function at(node, [x, y]) {
+  Object.assign(node.style, { left: `${x * 100}%`, top: `${y * 100}%` });
+  return node;
+}
+
+export function outlines(zones, selected, onSelect) {
+  const shapes = zones.map((zone) =>
+    svg("polygon", {
+      class: `${zone.kind} ${zone === selected ? "selected" : ""}`,
+      points: zone.polygon.join(" "),
+      onpointerdown: (event) => onSelect?.(zone, event),
+    }),
+  );
+  const labels = zones
+    .filter((zone) => zone.polygon.length > 2)
+    .map(({ kind, name, polygon }) => {
+      const middle = [0, 1].map((axis) => polygon.reduce((sum, corner) => sum + corner[axis], 0) / polygon.length);
+      return at(h("span", { class: `zone-name ${kind}` }, kind === "ignore" ? `${name} (ignored)` : name), middle);
+    });
+  return [svg("svg", { viewBox: "0 0 1 1", preserveAspectRatio: "none" }, shapes), labels];
+}
