@@ -1,7 +1,6 @@
 """`smoke-monitor events`: list and export what a monitor has stored."""
 
 import re
-import sys
 from datetime import datetime, timedelta
 from enum import StrEnum
 from pathlib import Path
@@ -12,7 +11,7 @@ import typer
 from monitor.errors import UserError
 
 if TYPE_CHECKING:
-    from collections.abc import Iterator
+    from collections.abc import Iterator, Sequence
 
     from monitor.alerts.events import EventType
     from monitor.store.events import EventFilter, EventReader
@@ -26,6 +25,9 @@ class Format(StrEnum):
     csv = "csv"
     jsonl = "jsonl"
     clips = "clips"
+
+
+_BY_SUFFIX = {".csv": Format.csv, ".jsonl": Format.jsonl}
 
 
 class Kind(StrEnum):
@@ -64,8 +66,12 @@ def events(
         int | None, typer.Option(min=1, help=f"The newest so many. Text stops at {_LISTED}.")
     ] = None,
     form: Annotated[
-        Format, typer.Option("--format", help="clips: a list for evaluate and calibrate.")
-    ] = Format.text,
+        Format | None,
+        typer.Option(
+            "--format",
+            help="By default text, or as --out ends. clips is a list for evaluate and calibrate.",
+        ),
+    ] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Short for --format jsonl.")] = False,
     out: Annotated[Path | None, typer.Option(help="Write to this file.")] = None,
 ) -> None:
@@ -75,15 +81,18 @@ def events(
     from monitor.store.events import EventFilter, EventReader
     from monitor.store.export import FORMATS
 
-    reader, form = EventReader(_folder(store)), Format.jsonl if as_json else form
+    reader = EventReader(_folder(store))
+    implied = _BY_SUFFIX.get(out.suffix.lower() if out else "", Format.text)
+    form = Format.jsonl if as_json else form or implied
     types = cast("list[EventType]", kind or [])
     wanted = EventFilter(camera or (), zone or (), types, since, until, acknowledged, false_alarm)
     try:
+        _mention_unknown(reader, wanted.cameras)
         pieces = (FORMATS.get(form) or _as_text)(reader, wanted, limit)
         if out:
             # Without the mark, Excel misreads names that are not ASCII.
             encoding = "utf-8-sig" if form == Format.csv else "utf-8"
-            _write(out, pieces, encoding)
+            _write(out, map(typer.unstyle, pieces) if form == Format.text else pieces, encoding)
         else:
             for piece in pieces:
                 typer.echo(piece if form == Format.text else piece.encode(), nl=False)
@@ -101,8 +110,17 @@ def _folder(store: Path) -> Path:
 
         store = load_settings(store).storage.path
     if not (store / FILE_NAME).is_file():
-        raise UserError(f"{store}: no store here; name a running monitor's settings file or folder")
+        raise UserError(
+            f"{store}: no store here; name a monitor's settings file or its storage.path"
+        )
     return store
+
+
+def _mention_unknown(store: "EventReader", cameras: "Sequence[str]") -> None:
+    """A mistyped name must not pass for a camera that never saw smoke."""
+    known = [camera for (camera,) in store.query("SELECT DISTINCT camera FROM kinds ORDER BY 1")]
+    for camera in set(cameras).difference(known):
+        typer.echo(f"{camera} has no events. These have: {', '.join(known) or 'none'}", err=True)
 
 
 def _write(out: Path, pieces: "Iterator[str]", encoding: str) -> None:
@@ -123,6 +141,6 @@ def _as_text(store: "EventReader", wanted: "EventFilter", limit: int | None) -> 
         notes = "".join(f"  [{note}]" for note in (review, file) if note)
         yield f"{stored.id:>6}  {readable_line(stored.to_dict())}{notes}\n"
     if not found:
-        print("No event matches.", file=sys.stderr)
+        typer.echo("No event matches.", err=True)
     elif limit is None and len(found) == _LISTED:
-        print(f"These are the newest {_LISTED}; --limit shows more.", file=sys.stderr)
+        typer.echo(f"These are the newest {_LISTED}; --limit shows more.", err=True)

@@ -2,10 +2,11 @@
 
 from datetime import datetime
 
+from monitor.capture.images import encode_jpeg
 from monitor.outputs.overlay import Overlay
 from monitor.pipeline import Analysis
 from monitor.settings.analysis import AnalysisSettings
-from monitor.store.footage import Footage, jpeg
+from monitor.store.footage import Footage
 
 
 class CameraView:
@@ -26,4 +27,4 @@ class CameraView:
         self.footage.add_frame(analysis.frame)
 
     def snapshot(self, analysis: Analysis, when: datetime) -> bytes:
-        return jpeg(self._overlay.draw(analysis, f"{when:%Y-%m-%d %H:%M:%S}"))
+        return encode_jpeg(self._overlay.draw(analysis, f"{when:%Y-%m-%d %H:%M:%S}"))

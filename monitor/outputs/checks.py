@@ -14,6 +14,7 @@ from paho.mqtt.reasoncodes import ReasonCode
 from monitor.alerts.events import Event
 from monitor.capture.cameras import grab_frame
 from monitor.capture.frame import fit_within
+from monitor.capture.images import encode_jpeg
 from monitor.errors import UserError
 from monitor.notify.message import Message
 from monitor.notify.notifier import HEARTBEAT_TIMEOUT_S
@@ -25,7 +26,6 @@ from monitor.redaction import redact
 from monitor.settings.outputs import DestinationSettings, HeartbeatSettings, MqttSettings
 from monitor.settings.root import CameraSettings, Settings
 from monitor.store.events import EventReader, StoredEvent
-from monitor.store.footage import jpeg
 from monitor.store.housekeeping import disk_problem
 
 Verdict = Literal["ok", "note", "FAILED"]
@@ -90,7 +90,7 @@ def _test_message(settings: Settings, picture: bytes | None) -> Message:
 
 def _camera(settings: CameraSettings, pictures: list[bytes]) -> Finding:
     frame = grab_frame(settings)
-    pictures.append(jpeg(frame.rgb(fit_within(frame.size, 1280))))
+    pictures.append(encode_jpeg(frame.rgb(fit_within(frame.size, 1280))))
     return "ok", "{} x {} from {}".format(*frame.size, settings.address)
 
 

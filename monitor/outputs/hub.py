@@ -71,7 +71,7 @@ class Outputs:
     def close(self) -> None:
         """Finish open clips and send what can be sent, in under three seconds."""
         deadline = time.monotonic() + _CLOSING_S
-        for part in (self._recorder, self._clips, self._files, self._housekeeping, self._notifier):
+        for part in (self._recorder, self._housekeeping, self._files, self._clips, self._notifier):
             part.close(deadline)
         if self._mqtt:
             self._mqtt.close()

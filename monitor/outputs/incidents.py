@@ -1,8 +1,10 @@
 """What is in force (warnings, alarms, faults), and who has yet to hear of it."""
 
+import sqlite3
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
@@ -25,8 +27,8 @@ def wall_time() -> datetime:
 @dataclass
 class _Incident:
     stored: StoredEvent
-    notified: bool
-    notified_at: float
+    told: str | None  # the type of the last event that people heard of; a snooze holds it back
+    told_at: float
 
 
 class Incidents:
@@ -39,8 +41,8 @@ class Incidents:
         self._lock = threading.RLock()
         now = time.monotonic()
         self._open = {
-            subject_of(stored.to_dict()): _Incident(stored, notified, now)
-            for stored, notified in store.last_run.open_events
+            subject_of(stored.to_dict()): _Incident(stored, told, now)
+            for stored, told in store.last_run.open_events
         }
         # However wrong the clock is now, a snooze never outlasts its own length.
         self._wake_at = {
@@ -60,15 +62,17 @@ class Incidents:
             before = self._open.pop(subject, None)
             if before:
                 self._store.save_closed(before.stored.id)
+            told = before.told if before else None
             if event.type in GOOD_NEWS:
                 # Whoever heard of the trouble hears of its end, even during a snooze.
-                notify = before is None or before.notified
-                ends = before.stored.event.type if before else None
+                notify = before is None or told is not None
+                ends = told or (before.stored.event.type if before else None)
                 message = self._message(stored, picture, ends=ends)
             else:
                 notify = event.camera not in self.snoozes()
-                self._open[subject] = _Incident(stored, notify, time.monotonic())
-                self._store.save_open(stored.id, notified=notify)
+                told = event.type if notify else told
+                self._open[subject] = _Incident(stored, told, time.monotonic())
+                self._store.save_open(stored.id, told)
                 message = self._message(stored, picture)
             self._notifier.post_to_mqtt(message)
             if notify:
@@ -86,7 +90,11 @@ class Incidents:
 
     def review(self, event_id: int, *, false_alarm: bool | None = None) -> bool:
         """Acknowledge an event, and maybe mark or unmark it. Returns whether it exists."""
-        on_disk = self._store.event(event_id)
+        on_disk = None
+        with suppress(
+            sqlite3.Error
+        ):  # an alarm in force can be acknowledged whatever the disk does
+            on_disk = self._store.event(event_id)
         with self._lock:
             subject = next((s for s, i in self._open.items() if i.stored.id == event_id), None)
             stored = self._open[subject].stored if subject else on_disk
@@ -126,19 +134,19 @@ class Incidents:
             incident = self._open[subject_of(vars(event))]
             if incident.stored.acknowledged or self._wake_at.get(event.camera, now) > now:
                 return None
-            reminds = event.type == "alarm" and 0 < reminder_s <= now - incident.notified_at
-            return incident if reminds or not incident.notified else None
+            reminds = event.type == "alarm" and 0 < reminder_s <= now - incident.told_at
+            return incident if reminds or incident.told != event.type else None
 
     def _notify_again(self, incident: _Incident, seen: tuple[bytes, float] | None) -> None:
         stored = incident.stored
         picture, area = seen or (None, stored.event.area)
-        if incident.notified:
+        if incident.told == stored.event.type:
             stored = replace(stored, event=replace(stored.event, area=area, duration_s=None))
             self._notifier.post(self._message(stored, picture, type="reminder"))
         else:
             self._notifier.post(self._message(stored, picture))
-            self._store.save_open(stored.id, notified=True)
-        incident.notified, incident.notified_at = True, time.monotonic()
+            self._store.save_open(stored.id, stored.event.type)
+        incident.told, incident.told_at = stored.event.type, time.monotonic()
 
     def _message(self, stored: StoredEvent, picture: bytes | None, **more: str | None) -> Message:
         alarms = sum(incident.stored.event.type == "alarm" for incident in self._open.values())

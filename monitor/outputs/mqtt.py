@@ -50,6 +50,7 @@ class MqttPublisher:
         self.name = name
         self._topics = topics = Topics(settings, name)
         self._connected = threading.Event()
+        self._publishing = threading.Lock()
         self._problem: str | None = None
         self._pictures: dict[str, bytes] = {}
         self._cameras: list[str] = []
@@ -77,9 +78,26 @@ class MqttPublisher:
         self._pictures[camera] = jpeg
 
     def update(self, cameras: Mapping[str, Condition], storage_fault: bool) -> None:
-        """Publish whatever has changed. Call it often, from one thread."""
-        if not self.connected:
-            return
+        """Publish whatever has changed. Call it often."""
+        with self._publishing:
+            if self.connected:
+                self._update(cameras, storage_fault)
+
+    def send_event(self, message: Message) -> None:
+        if not self._connected.wait(_ANSWER_S):
+            raise DeliveryError(self._problem or "not connected")
+        publish_event(self._client, self._topics, message)
+
+    def close(self) -> None:
+        client = self._client
+        client.on_connect = client.on_disconnect = client.on_connect_fail = None
+        with self._publishing, suppress(RuntimeError):  # raised if there is no connection
+            self._connected.clear()
+            client.publish(self._topics.status, "offline", 1, retain=True).wait_for_publish(0.3)
+        # Its thread ends by itself. Joining it could mean waiting out a connection attempt.
+        client.disconnect()
+
+    def _update(self, cameras: Mapping[str, Condition], storage_fault: bool) -> None:
         topics = self._topics
         if self._say_again.is_set():
             self._say_again.clear()
@@ -103,20 +121,6 @@ class MqttPublisher:
                 # Not QoS 1: after a reconnect, paho would send stale states over the new ones.
                 self._client.publish(topic, payload, retain=True)
                 self._published[topic] = payload
-
-    def send_event(self, message: Message) -> None:
-        if not self._connected.wait(_ANSWER_S):
-            raise DeliveryError(self._problem or "not connected")
-        publish_event(self._client, self._topics, message)
-
-    def close(self) -> None:
-        self._client.on_disconnect = self._client.on_connect_fail = None
-        if self.connected:
-            self._connected.clear()
-            with suppress(RuntimeError):
-                self._client.publish(self._topics.status, "offline", 1, True).wait_for_publish(0.3)
-        # Its thread ends by itself. Joining it could mean waiting out a connection attempt.
-        self._client.disconnect()
 
     def _remove_leftovers(self, wanted: Mapping[str, object]) -> None:
         """Clear the topics of cameras that are gone, or Home Assistant would show them for ever."""

@@ -8,7 +8,14 @@ from pathlib import Path
 from typing import Annotated, Literal, Self
 from urllib.parse import urlsplit
 
-from pydantic import AfterValidator, Field, SecretStr, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    SecretStr,
+    ValidationInfo,
+    model_validator,
+)
 
 from monitor.settings.fields import Name, Seconds, Section, SettingsPath, resolve_path
 
@@ -49,6 +56,18 @@ def _is_header_text(value: SecretStr) -> SecretStr:
     return value
 
 
+def _is_list(command: object) -> object:
+    if not isinstance(command, list) or not command:
+        raise ValueError("no shell is used, so write it as [program, first argument, second]")
+    return command
+
+
+def _find_program(command: list[str], info: ValidationInfo) -> list[str]:
+    """A bare name is left to PATH. A path counts from the settings file, like any other."""
+    program, *arguments = command
+    return [str(resolve_path(program, info)), *arguments] if set(program) & set("/\\") else command
+
+
 def _is_topic(topic: str) -> str:
     if topic.startswith("$") or "" in topic.split("/") or set(topic) & set("+#\0"):
         raise ValueError("give a topic such as site/smoke, with no +, #, $ or slash at either end")
@@ -58,6 +77,7 @@ def _is_topic(topic: str) -> str:
 HttpAddress = Annotated[SecretStr, AfterValidator(_is_http)]
 HeaderName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")]
 HeaderValue = Annotated[SecretStr, AfterValidator(_is_header_text)]
+Command = Annotated[list[str], BeforeValidator(_is_list), AfterValidator(_find_program)]
 Topic = Annotated[str, Field(max_length=200), AfterValidator(_is_topic)]
 
 
@@ -72,7 +92,7 @@ class StorageSettings(Section):
 class DestinationSettings(Section):
     apprise: Annotated[SecretStr, AfterValidator(_is_apprise)] | None = None
     webhook: HttpAddress | None = None
-    command: Annotated[list[str], Field(min_length=1)] | None = None
+    command: Command | None = None
     headers: dict[HeaderName, HeaderValue] = Field({}, max_length=32)
     events: Annotated[list[MessageType], Field(min_length=1)] | None = None
     snapshot: bool = True

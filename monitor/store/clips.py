@@ -1,7 +1,11 @@
 """Turns each alarm's footage into a clip, on a thread of its own."""
 
 import logging
+import os
+import sys
+import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 
@@ -54,13 +58,12 @@ class _Clip:
             self._reached_s = piece.arrival_s
             self.track.add(piece)
 
-    def save(self, store: Store, ending: str) -> None:
+    def save(self, store: Store, ending: str, no_time: Callable[[], bool]) -> None:
         """Write the clip so far. It gets a new name, as Windows cannot replace a file in use."""
         if not self.track.samples:
             return
-        write = partial(
-            write_mp4, track=self.track, alarm_s=self.alarm.event.time_s, profile=self._profile
-        )
+        track, alarm_s = self.track.mended(no_time), self.alarm.event.time_s
+        write = partial(write_mp4, track=track, alarm_s=alarm_s, profile=self._profile)
         earlier, self.name = self.name, save_file(store, self.alarm, "clip", ending, write)
         if earlier and self.name:
             store.writer.flush()
@@ -74,21 +77,22 @@ class ClipRecorder:
     def __init__(self, store: Store) -> None:
         self._store = store
         self._clips: list[_Clip] = []
-        self._closing = False
+        self._work_until: float | None = None  # set on closing
         self._worker = Worker("clips", self._take_turns, _TURN_S)
+        self._worker.submit(_give_way)
 
     def record(self, alarm: StoredEvent, footage: Footage, after_s: float, profile: str) -> None:
         self._clips.append(_Clip(alarm, footage, after_s, profile))
 
     def close(self, deadline: float) -> None:
-        """End the open clips with what there is, leaving a third of the time to write them."""
-        self._closing = True
-        self._worker.submit(partial(self._finish_all, deadline - seconds_until(deadline) / 3))
+        """End the open clips with what there is, leaving half of the time to write them."""
+        self._work_until = deadline - seconds_until(deadline) / 2
+        self._worker.submit(partial(self._finish_all, self._work_until))
         self._worker.close(deadline)
 
     def _take_turns(self) -> None:
         for clip in self._clips[:]:
-            if self._closing:
+            if self._work_until:
                 return
             try:
                 self._take_turn(clip)
@@ -105,7 +109,7 @@ class ClipRecorder:
             self._finish(clip)
         elif clip.shows_alarm and not clip.previewed:
             clip.previewed = True
-            clip.save(self._store, "-start.mp4")
+            clip.save(self._store, "-start.mp4", self._no_time)
 
     def _finish_all(self, deadline: float) -> None:
         # Those with little left go first and leave their time to the others.
@@ -119,9 +123,19 @@ class ClipRecorder:
     def _finish(self, clip: _Clip) -> None:
         self._forget(clip)
         clip.track.finish()
-        clip.save(self._store, ".mp4")
+        clip.save(self._store, ".mp4", self._no_time)
+
+    def _no_time(self) -> bool:
+        return self._work_until is not None and time.monotonic() >= self._work_until
 
     def _forget(self, clip: _Clip) -> None:
         clip.stop_following()
         with suppress(ValueError):
             self._clips.remove(clip)
+
+
+def _give_way() -> None:
+    """Let detection have the cores first. Only Linux gives each thread a priority this way."""
+    if sys.platform == "linux":
+        thread = threading.get_native_id()
+        os.setpriority(os.PRIO_PROCESS, thread, os.getpriority(os.PRIO_PROCESS, thread) + 5)

@@ -1,9 +1,13 @@
 """The store's SQLite file: its schema, and connections to it."""
 
+import logging
 import sqlite3
+from datetime import datetime
 from pathlib import Path
 
 from monitor.errors import UserError
+
+log = logging.getLogger(__name__)
 
 FILE_NAME = "smoke-monitor.db"
 SCHEMA_VERSION = 1
@@ -34,7 +38,7 @@ CREATE TRIGGER note_hour AFTER INSERT ON events BEGIN
 END;
 CREATE TABLE files (path TEXT PRIMARY KEY, event_id INTEGER NOT NULL, bytes, stamp);
 CREATE INDEX files_by_event ON files (event_id);
-CREATE TABLE open_events (event_id INTEGER PRIMARY KEY, notified);
+CREATE TABLE open_events (event_id INTEGER PRIMARY KEY, told);
 CREATE TABLE outbox (destination, subject, messages, PRIMARY KEY (destination, subject));
 CREATE TABLE snoozes (camera TEXT PRIMARY KEY, until, seconds);
 CREATE TABLE history (
@@ -81,8 +85,18 @@ def connect_to_write(folder: Path, *, exclusive: bool = False) -> sqlite3.Connec
     return connection
 
 
-def is_damage(error: sqlite3.Error) -> bool:
-    return error.sqlite_errorname.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB"))
+def set_aside_if_damaged(folder: Path, error: Exception) -> bool:
+    """An unattended monitor must go on storing, even if its past is unreadable."""
+    if not getattr(error, "sqlite_errorname", "").startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+        return False
+    new_name = f"damaged-{datetime.now():%Y%m%d-%H%M%S}.db"
+    try:
+        for path in sorted(folder.glob(f"{FILE_NAME}*")):
+            path.rename(path.with_name(path.name.replace(FILE_NAME, new_name)))
+    except OSError:
+        return False
+    log.error("The store was damaged. It is kept as %s, and a new one is begun", folder / new_name)
+    return True
 
 
 def _has_schema(connection: sqlite3.Connection, path: Path) -> bool:

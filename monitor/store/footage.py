@@ -5,11 +5,10 @@ from collections import deque
 from dataclasses import dataclass
 
 import av
-import cv2
 from av.stream import Stream
 
-from monitor.arrays import Picture
 from monitor.capture.frame import Frame, fit_within
+from monitor.capture.images import encode_jpeg
 
 # Half a minute of a 4K main stream. Past it, the clip starts later rather than memory growing.
 _MOST_BYTES = 48_000_000
@@ -42,11 +41,6 @@ class Piece:
 
 
 _JPEG = Encoding("mjpeg")
-
-
-def jpeg(picture: Picture) -> bytes:
-    bgr = cv2.cvtColor(picture, cv2.COLOR_RGB2BGR)
-    return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, 85])[1].tobytes()
 
 
 class Footage:
@@ -85,7 +79,7 @@ class Footage:
     def add_frame(self, frame: Frame) -> None:
         if frame.time_s - self._last_packet_s > _PACKETS_CEASED_S:
             size = fit_within(frame.size, _LONGEST_SIDE * (2 if self._time_lapse else 1))
-            self._add(Piece(jpeg(frame.rgb(size)), _JPEG, True, frame.time_s))
+            self._add(Piece(encode_jpeg(frame.rgb(size)), _JPEG, True, frame.time_s))
 
     def follow(self, start_s: float) -> deque[Piece]:
         """The pieces from the key frame before `start_s` on; new ones join until `unfollow`."""

@@ -1,7 +1,9 @@
 """Any camera's pieces as H.264 that a browser plays: copied if they are that, else recoded."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from itertools import takewhile
 from typing import Any
 
 import av
@@ -14,6 +16,7 @@ from monitor.store.footage import Encoding, Piece
 TICKS_PER_S = 90_000
 
 _PLAYABLE_FORMATS = ("yuv420p", "yuvj420p")
+_SAMPLES = Encoding("h264")
 _START_CODES = (b"\0\0\1", b"\0\0\0\1")
 _LONGEST_SIDE = 1280
 # A step in the camera's clock outside this range is a jump; B-frames step back a little.
@@ -33,10 +36,12 @@ class Sample:
 class H264Track:
     """Collects a clip's samples. Its positions are on the clock of the pieces' arrival."""
 
-    def __init__(self, start_s: float) -> None:
+    def __init__(self, start_s: float, *, may_copy: bool = True) -> None:
         self.samples: list[Sample] = []
         self.size: Size | None = None
         self._start_s = start_s
+        self._may_copy = may_copy
+        self._has_copies = False
         self._previous: Piece | None = None
         self._position_s = 0.0
         self._copying = False
@@ -65,11 +70,25 @@ class H264Track:
             self._recode(_decode(self._decoder, None))
         self._decoder = self._encoder = None
 
+    def mended(self, no_time: Callable[[], bool]) -> "H264Track":
+        """Recoded if a copied frame is damaged: a browser stops there, while FFmpeg hides it."""
+        if not self._has_copies or not _is_damaged(self.samples, no_time):
+            return self
+        mended = H264Track(self._start_s, may_copy=False)
+        for sample in self.samples:
+            if no_time():
+                return self
+            time_s = sample.ticks / TICKS_PER_S
+            mended.add(Piece(sample.data, _SAMPLES, sample.is_key, time_s, time_s))
+        mended.finish()
+        return mended if mended.samples else self
+
     def _begin(self, key: Piece) -> None:
         """Start on a new connection's pieces."""
         self.finish()
-        size = _playable_size(key)
+        size = _playable_size(key) if self._may_copy else None
         self._copying = size is not None and self.size in (None, size)
+        self._has_copies |= self._copying
         self.size = self.size or size
         if not self._copying:
             self._decoder = _decoder_for(key.encoding)
@@ -90,8 +109,7 @@ class H264Track:
             if ticks < (self._start_s - 1) * TICKS_PER_S:
                 continue  # decoded only for the frames that lean on it
             if self.size is None:
-                width, height = fit_within((frame.width, frame.height), _LONGEST_SIDE)
-                self.size = max(width - width % 2, 2), max(height - height % 2, 2)
+                self.size = fit_within((frame.width, frame.height), _LONGEST_SIDE)
             self._encoder = self._encoder or _encoder_for(self.size)
             scaled = self._scaler.reformat(
                 frame, *self.size, "yuv420p", dst_color_range="MPEG", threads=1
@@ -123,6 +141,17 @@ def _playable_size(key: Piece) -> Size | None:
         if frame.format.name in _PLAYABLE_FORMATS:
             return frame.width, frame.height
     return None
+
+
+def _is_damaged(samples: list[Sample], no_time: Callable[[], bool]) -> bool:
+    decoder = _decoder_for(_SAMPLES)
+    decoder.options = {"err_detect": "explode", "skip_loop_filter": "all"}
+    try:
+        for sample in takewhile(lambda _: not no_time(), samples):
+            decoder.decode(av.Packet(sample.data))
+    except av.FFmpegError:
+        return True
+    return False
 
 
 def _decoder_for(encoding: Encoding) -> av.VideoCodecContext:

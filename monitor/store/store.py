@@ -2,7 +2,6 @@
 
 import itertools
 import json
-import logging
 import os
 import sqlite3
 import time
@@ -18,7 +17,7 @@ from monitor.alerts.events import Event
 from monitor.errors import UserError
 from monitor.settings.outputs import StorageSettings
 from monitor.store.clock import AgeClock
-from monitor.store.database import FILE_NAME, connect_to_write, is_damage
+from monitor.store.database import FILE_NAME, connect_to_write, set_aside_if_damaged
 from monitor.store.events import (
     ACKNOWLEDGED,
     FALSE_ALARM,
@@ -28,8 +27,6 @@ from monitor.store.events import (
     event_from_dict,
 )
 from monitor.store.writer import Writer
-
-log = logging.getLogger(__name__)
 
 DAY_S = 86400
 # A wrong clock at start can age the evidence by no more than this share of `keep_days`.
@@ -42,7 +39,7 @@ class LastRun:
 
     last_id: int = 0
     clock: tuple[float, float | None] = (0.0, None)
-    open_events: list[tuple[StoredEvent, bool]] = field(default_factory=list)  # and if notified
+    open_events: list[tuple[StoredEvent, str | None]] = field(default_factory=list)
     snoozes: list[tuple[str, float, float]] = field(default_factory=list)  # camera, until, seconds
     outbox: list[tuple[str, str, str]] = field(default_factory=list)  # as `Store.save_outbox`
 
@@ -94,8 +91,9 @@ class Store(EventReader):
             "UPDATE events SET review = ?, acknowledged = ? WHERE id = ?", review, when, stored.id
         )
 
-    def save_open(self, event_id: int, *, notified: bool) -> None:
-        self.writer.write("INSERT OR REPLACE INTO open_events VALUES (?, ?)", event_id, notified)
+    def save_open(self, event_id: int, told: str | None) -> None:
+        """Note an event as in force, with the type of the last one that people heard of."""
+        self.writer.write("INSERT OR REPLACE INTO open_events VALUES (?, ?)", event_id, told)
 
     def save_closed(self, event_id: int) -> None:
         self.writer.write("DELETE FROM open_events WHERE event_id = ?", event_id)
@@ -143,8 +141,7 @@ def _read_last_run(folder: Path) -> LastRun:
             with closing(connect_to_write(folder, exclusive=exclusive)) as connection:
                 return _last_run(connection)
         except sqlite3.Error as error:
-            if is_damage(error):
-                _set_aside(folder)
+            if set_aside_if_damaged(folder, error):
                 return LastRun()
             problem = error
     path = folder / FILE_NAME
@@ -159,7 +156,7 @@ def _is_unwritten(path: Path) -> bool:
 
 def _last_run(connection: sqlite3.Connection) -> LastRun:
     open_rows = connection.execute(
-        """SELECT id, json, acknowledged, review, snapshot, notified
+        """SELECT id, json, acknowledged, review, snapshot, told
         FROM open_events CROSS JOIN events ON id = event_id ORDER BY event_id"""
     )
     return LastRun(
@@ -174,18 +171,10 @@ def _last_run(connection: sqlite3.Connection) -> LastRun:
                     review == FALSE_ALARM,
                     snapshot,
                 ),
-                bool(notified),
+                told,
             )
-            for event_id, text, acknowledged, review, snapshot, notified in open_rows
+            for event_id, text, acknowledged, review, snapshot, told in open_rows
         ],
         connection.execute("SELECT * FROM snoozes").fetchall(),
         connection.execute("SELECT * FROM outbox").fetchall(),
     )
-
-
-def _set_aside(folder: Path) -> None:
-    """An unattended monitor must watch even if its past is unreadable."""
-    new_name = f"damaged-{datetime.now():%Y%m%d-%H%M%S}.db"
-    for path in folder.glob(f"{FILE_NAME}*"):
-        path.rename(path.with_name(path.name.replace(FILE_NAME, new_name)))
-    log.error("The store was damaged. It is kept as %s, and a new one is begun", folder / new_name)

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from monitor.errors import UserError
-from monitor.store.database import connect_to_write
+from monitor.store.database import FILE_NAME, connect_to_write, set_aside_if_damaged
 
 log = logging.getLogger(__name__)
 
@@ -93,13 +93,18 @@ class Writer:
 
     def _commit(self, batch: list[Statement]) -> str | None:
         try:
+            if not (self._folder / FILE_NAME).exists():
+                # Somebody has deleted it, and the connection would write into the void.
+                self._disconnect()
+                self._folder.mkdir(exist_ok=True)
             self._connection = self._connection or connect_to_write(self._folder)
             with self._connection:
                 for sql, values in batch:
-                    self._connection.execute(sql, values).fetchall()
-        except (sqlite3.Error, UserError) as error:
+                    self._connection.execute(sql, values)
+        except (sqlite3.Error, OSError, UserError) as error:
             # Closing also empties the write-ahead log, which may free the room that is needed.
             self._disconnect()
+            set_aside_if_damaged(self._folder, error)
             return str(error)
         return None
 
