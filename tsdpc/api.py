@@ -28,9 +28,10 @@ def slic(image: ArrayLike, n_superpixels: int = 500) -> NDArray[np.int32]:
     rgb = as_rgb(image)
     height, width = rgb.shape[:2]
     count = as_superpixel_count(n_superpixels, height * width, MAX_SUPERPIXELS)
-    from tsdpc.kernels import compiled
+    from tsdpc.kernels import buffers, compiled
 
-    superpixels: NDArray[np.int32] = compiled.slic(rgb.ravel(), height, width, count)
+    superpixels = buffers.labels(1, height * width)[0]
+    compiled.slic(rgb.ravel(), height, width, count, buffers.lab(height * width), superpixels)
     return superpixels.reshape(height, width)
 
 
@@ -64,10 +65,12 @@ def segment(
     count = as_superpixel_count(n_superpixels, height * width, MAX_CLUSTERED)
     planes = as_features(features, height, width)
     wanted = 0 if n_centers is None else min(as_count("n_centers", n_centers), height * width)
-    from tsdpc.kernels import compiled
+    from tsdpc.kernels import buffers, compiled
 
-    labels, superpixels, sizes, means, positions, unusable, clustering = compiled.segment(
-        rgb.ravel(), height, width, count, planes, wanted
+    lab = buffers.lab(height * width)
+    superpixels, labels = buffers.labels(2, height * width)
+    sizes, means, positions, unusable, clustering = compiled.segment(
+        rgb.ravel(), height, width, count, planes, wanted, lab, superpixels, labels
     )
     if unusable:
         raise ValueError("features hold NaN, infinity or values beyond 1e15")

@@ -13,12 +13,11 @@ import tsdpc
 NOTICE = "Compiling the tsdpc kernels"
 # Stands in for the real pipeline, so that each start compiles in a moment.
 TINY_PIPELINE = """
-import numpy as np
 from numba import njit
 
 @njit
-def find_superpixels(rgb, height, width, count):
-    return (np.full(height * width, {answer}, np.int32),)
+def find_superpixels(rgb, height, width, count, lab, image):
+    image[0] = {answer}
 """
 
 

@@ -68,10 +68,9 @@ def load_lab(lab: Shorts, pixel: int) -> tuple[Lanes, Lanes, Lanes]:
 
 
 @kernel
-def to_lab(rgb: Bytes) -> Shorts:
+def to_lab(rgb: Bytes, lab: Shorts) -> None:
     """Convert flattened RGB pixels to three flat planes: L, a and b, times LAB_SCALE."""
     n_pixels = rgb.size // 3
-    lab = np.empty((3, n_pixels + 2 * LANES), np.int16)
     whole = n_pixels - n_pixels % LANES
     for pixel in range(0, whole, LANES):
         _convert(rgb, 3 * pixel, lab, pixel)
@@ -80,4 +79,3 @@ def to_lab(rgb: Bytes) -> Shorts:
     for i in range(3 * whole, rgb.size):
         rest[i - 3 * whole] = rgb[i]
     _convert(rest, 0, lab, whole)
-    return lab

@@ -29,7 +29,7 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
 
 
 def _entry_point(function: Callable[..., Any]) -> Any:
-    message = "Compiling the tsdpc kernels for this processor, which takes about 10 seconds. "
+    message = "Compiling the tsdpc kernels for this processor, which takes 10 to 30 seconds. "
     try:
         dispatcher = njit(nogil=True, cache=True)(function)
         message += "Later starts skip this."
@@ -43,9 +43,9 @@ def _entry_point(function: Callable[..., Any]) -> Any:
 def _entry_points(sources: str) -> tuple[Any, Any]:
     # numba notices changes to this file alone, but its cache key includes closure variables.
     # Holding a digest of all the sources in one keeps an upgrade from running old kernels.
-    def slic(*arguments: Any) -> Any:
+    def slic(*arguments: Any) -> None:
         _ = sources
-        return pipeline.find_superpixels(*arguments)[0]
+        pipeline.find_superpixels(*arguments)
 
     def segment(*arguments: Any) -> Any:
         _ = sources

@@ -4,7 +4,7 @@ Lanes take +, -, * and / with each other and with scalars; comparing them gives 
 a kernel reads like scalar code, yet does not depend on LLVM choosing to vectorise its short loops.
 The operations are LLVM's portable ones, so they compile for any processor.
 
-No load or store checks its bounds: arrays are allocated with LANES spare items at the end.
+No load or store checks its bounds: arrays are allocated with spare items to run over.
 """
 
 import operator

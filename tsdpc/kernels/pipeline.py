@@ -8,26 +8,19 @@ from tsdpc.kernels.common import Bytes, Doubles, Floats, Indices, Ints, Shorts, 
 
 
 @kernel
-def _label_image(n_pixels: int) -> Ints:
-    """A flat image with spare items at both ends, for lanes to run over."""
-    return np.empty(n_pixels + 2 * connect.WORD, np.int32)[connect.WORD : -connect.WORD]
-
-
-@kernel
 def find_superpixels(
-    rgb: Bytes, height: int, width: int, n_superpixels: int
-) -> tuple[Ints, int, Shorts, Indices, Indices]:
-    """Return the flat superpixel image, the count, Lab, and the runs' starts and superpixels."""
-    lab = to_lab(rgb)
+    rgb: Bytes, height: int, width: int, n_superpixels: int, lab: Shorts, image: Ints
+) -> tuple[Indices, Indices, int]:
+    """Fill `lab` and the superpixel `image`; return its runs' starts, their owners, the count."""
+    to_lab(rgb, lab)
     grid = slic.make_grid(height, width, n_superpixels)
     centers = slic.find_centers(lab, grid)
-    image = _label_image(height * width)
     slic.assign(lab, grid, centers, image)
     runs = connect.find_runs(image, height, width)
     pieces = connect.find_pieces(image, width, runs)
     owners, count = connect.merge_scraps(image, lab, grid, centers, runs, pieces)
     connect.paint(runs.starts, owners, image)
-    return image, count, lab, runs.starts, owners
+    return runs.starts, owners, count
 
 
 @kernel
@@ -66,14 +59,22 @@ def _zero_unusable(means: Floats) -> bool:
 
 @kernel
 def segment(
-    rgb: Bytes, height: int, width: int, n_superpixels: int, features: Floats, n_centers: int
-) -> tuple[Ints, Ints, Ints, Floats, Floats, bool, tuple[object, ...]]:
-    superpixels, count, lab, starts, owners = find_superpixels(rgb, height, width, n_superpixels)
+    rgb: Bytes,
+    height: int,
+    width: int,
+    n_superpixels: int,
+    features: Floats,
+    n_centers: int,
+    lab: Shorts,
+    superpixels: Ints,
+    labels: Ints,
+) -> tuple[Ints, Floats, Floats, bool, tuple[object, ...]]:
+    """Fill the last three arrays, and return what is known of each superpixel."""
+    starts, owners, count = find_superpixels(rgb, height, width, n_superpixels, lab, superpixels)
     sizes, positions = describe.locate(starts, owners, count, width)
     means = describe.average(starts, owners, sizes, lab, features)
     # Not raised here, where an exception would leak every array.
     unusable = _zero_unusable(means)
     clustering = cluster_points(positions, means, n_centers)
-    labels = _label_image(height * width)
     connect.paint(starts, connect.look_up(clustering[0], owners), labels)
-    return labels, superpixels, sizes, means, positions, unusable, clustering
+    return sizes, means, positions, unusable, clustering
