@@ -17,6 +17,6 @@ def usb_cameras() -> list[Found]:
     links = {str(link.resolve()): str(link) for link in LASTING_LINKS.glob("*")}
     cameras = enumerate_cameras(_BACKENDS.get(sys.platform, cv2.CAP_V4L2))
     return [
-        Found(camera.name, f"{camera.name} on USB", links.get(camera.path, camera.index))
+        Found(camera.name, f"{camera.name} on USB", links.get(camera.path or "", camera.index))
         for camera in sorted(cameras, key=lambda camera: camera.index)
     ]

@@ -34,7 +34,7 @@ class _Node:
         own = {key: value.plain() for key, (_, value) in self.entries.items()}
         merged = own.pop(_MERGE, [])
         for part in merged if isinstance(merged, list) else [merged]:
-            own = part | own
+            own = (part if isinstance(part, dict) else {}) | own
         return own
 
     def scalars(self) -> Iterator["_Node"]:

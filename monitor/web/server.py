@@ -33,8 +33,8 @@ class WebServer:
             limit_concurrency=_MOST_CONNECTIONS,
             timeout_graceful_shutdown=0,
             ws_max_size=_LARGEST_SOCKET_MESSAGE,
-            ssl_certfile=tls and tls.certificate,
-            ssl_keyfile=tls and tls.key,
+            ssl_certfile=tls.certificate if tls else None,
+            ssl_keyfile=tls.key if tls else None,
             ssl_keyfile_password="-",  # with none, OpenSSL would wait for one at the terminal
         )
         self._server = uvicorn.Server(config)
