@@ -106,9 +106,9 @@ def _folder(store: Path) -> Path:
     if store.name == FILE_NAME:
         store = store.parent
     elif store.is_file():
-        from monitor.settings.loading import load_settings
+        from monitor.settings.loading import storage_folder
 
-        store = load_settings(store).storage.path
+        store = storage_folder(store)
     if not (store / FILE_NAME).is_file():
         raise UserError(
             f"{store}: no store here; name a monitor's settings file or its storage.path"

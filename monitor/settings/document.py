@@ -47,7 +47,8 @@ class Document:
         return SettingsError(": ".join(filter(None, [place, " ".join(key.split()), problem])))
 
 
-def read_document(text: str, name: str) -> Document:
+def read_document(text: str, name: str, only: str | None = None) -> Document:
+    """With `only`, other sections are left unread, and their variables need not be set."""
     document = Document(name)
     # Text pasted from a web page has no-break spaces, which YAML takes for letters.
     text = _PASTED_SPACES.sub(lambda spaces: " " * len(spaces[0]), text)
@@ -57,6 +58,8 @@ def read_document(text: str, name: str) -> Document:
         raise SettingsError(f"{name}, {_describe_syntax(error)}") from None
     except yaml.YAMLError:
         raise SettingsError(f"{name}: holds control characters; remove them") from None
+    if only and isinstance(root, yaml.MappingNode):
+        root.value = [(key, value) for key, value in root.value if key.value == only]
     if root is not None:
         document.values = _Reader(document).read(root, ())
     return document

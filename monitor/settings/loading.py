@@ -22,6 +22,12 @@ def load_settings(path: Path) -> Settings:
     return settings
 
 
+def storage_folder(path: Path) -> Path:
+    """Where the file at `path` keeps its store. This needs none of the file's secrets."""
+    document = read_document(read_settings_text(path)[0], str(path), only="storage")
+    return _validate(document, path.absolute().parent).storage.path
+
+
 def read_settings_text(path: Path) -> tuple[str, str]:
     """The file's text and encoding. `text.encode(encoding)` gives the same bytes back."""
     try:

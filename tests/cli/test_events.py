@@ -78,7 +78,7 @@ def test_mistakes_are_named(cli, folder):
     assert "no store here" in cli("events", folder.parent).err
     assert "30m, 12h or 7d" in cli("events", folder, "--since", "yesterday").err
     assert "No such file" in cli("events", folder, "--out", folder / "no" / "such.csv").err
-    assert "склад, yard" in cli("events", folder, "--camera", "Yard").err
+    assert "yard, склад" in cli("events", folder, "--camera", "Yard").err
     (folder / "smoke-monitor.db").write_bytes(b"junk" * 2000)
     result = cli("events", folder)
     assert (result.status, "cannot be read" in result.err) == (1, True)
