@@ -9,12 +9,11 @@ from monitor.capture.frame import Frame
 from monitor.capture.live_source import LiveSource
 from monitor.capture.playback import Playback
 from monitor.capture.recordings import open_recording
-from monitor.capture.stream import NetworkStream, PacketSink
+from monitor.capture.stream import NO_SOUND_PICTURE, NetworkStream, PacketSink
 from monitor.capture.usb import UsbCamera
 from monitor.errors import SourceError
 from monitor.settings.source import SourceSettings
 
-NO_SOUND_PICTURE = "video arrives, but it is damaged or its key frames are too far apart"
 _GRAB_TIMEOUT_S = 15.0
 
 

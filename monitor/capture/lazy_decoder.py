@@ -26,6 +26,7 @@ class LazyDecoder:
     """
 
     def __init__(self, decoder: VideoCodecContext, *, key_frames_only: bool) -> None:
+        self.failing_since_s: float | None = None  # since when requests have got no picture
         self._decoder = decoder
         self._key_frames_only = key_frames_only
         self._independent = key_frames_only or decoder.codec.intra_only
@@ -55,6 +56,10 @@ class LazyDecoder:
         for packet, time_s in waiting:
             for picture in self._decode(packet, shown=packet is waiting[-1][0]):
                 newest = DecodedFrame(picture, time_s, self._decoder.sample_aspect_ratio)
+        if newest:
+            self.failing_since_s = None
+        elif waiting and self.failing_since_s is None:
+            self.failing_since_s = waiting[-1][1]
         return newest
 
     def _decode(self, packet: Packet, *, shown: bool) -> list[av.VideoFrame]:

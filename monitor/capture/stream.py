@@ -24,6 +24,10 @@ _log = logging.getLogger(__name__)
 # Opening includes waiting for a first picture, to learn its size.
 OPEN_TIMEOUT_S = 8.0
 READ_TIMEOUT_S = 5.0
+# A camera that changes its encoding may describe the new one only to a new connection.
+_UNDECODABLE_S = 30.0
+
+NO_SOUND_PICTURE = "video arrives, but it is damaged or its key frames are too far apart"
 
 PacketSink = Callable[[Packet, float], None]  # with its time of arrival
 
@@ -106,8 +110,10 @@ class NetworkStream(LiveSource):
         if stream is None or stream.codec_context is None:
             raise SourceError(f"{self._settings.address} sends no video that can be decoded")
         configure_decoder(stream, self._settings)
-        # Report damage instead of hiding it.
-        stream.codec_context.options |= {"err_detect": "explode"}
+        if self._settings.transport == "udp" and stream.codec_context.codec.name == "hevc":
+            # The H.265 decoder reports damage only this way. It then also refuses the malformed
+            # side data that many cameras send, so it is kept for where damage is likely.
+            stream.codec_context.options |= {"err_detect": "explode"}
         key_frames_only = self._settings.key_frames_only
         decoder = LazyDecoder(stream.codec_context, key_frames_only=key_frames_only)
         # A video file or a playlist on a web server arrives faster than it plays.
@@ -121,6 +127,8 @@ class NetworkStream(LiveSource):
             if self._on_packet:
                 self._on_packet(packet, time_s)
             decoder.add(packet, time_s)
+            if time_s - (decoder.failing_since_s or time_s) > _UNDECODABLE_S:
+                raise SourceError(NO_SOUND_PICTURE)
             yield decoder
 
     def _explain(self, error: av.FFmpegError, *, connected: bool, timed_out: bool) -> SourceError:

@@ -6,9 +6,10 @@ import time
 from concurrent.futures import Executor
 from functools import partial
 
-from monitor.capture.cameras import NO_SOUND_PICTURE, open_camera
+from monitor.capture.cameras import open_camera
 from monitor.capture.live_source import Arrival
 from monitor.capture.reader import CaptureThread
+from monitor.capture.stream import NO_SOUND_PICTURE
 from monitor.live.pace import Pace
 from monitor.live.status import CameraStatus
 from monitor.outputs.hub import Outputs

@@ -1,6 +1,7 @@
 """The life of the `run` and `demo` programs, from start to a clean exit."""
 
 import logging
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -25,9 +26,8 @@ def running(monitor: Monitor) -> Iterator[None]:
             from monitor.web.server import WebServer  # slow to import
 
             server = WebServer(monitor)
-        monitor.start()
-        # Only now is the store, where the log lies, known to be ours alone.
         stack.enter_context(closing(log_to_file(monitor.settings.storage.path)))
+        monitor.start()
         stack.callback(monitor.stop)
         if server:
             server.start()
@@ -52,4 +52,5 @@ def serve(monitor: Monitor, requests: Requests, seconds: float = float("inf")) -
                 monitor.reload()
         if monitor.healthy:
             systemd.notify("WATCHDOG=1")
-        time.sleep(_POLL_S)
+        # Not `time.sleep`, which fails under libfaketime when the fault drill steps the clock.
+        threading.Event().wait(_POLL_S)

@@ -11,7 +11,7 @@ from tests.servers.rtsp import damage
 class CountingDecoder:
     def __init__(self, codec):
         self.real = av.CodecContext.create(codec, "r")
-        self.real.thread_count, self.real.options = 1, {"err_detect": "explode"}
+        self.real.thread_count = 1
         self.packets = 0
 
     def __getattr__(self, name):

@@ -5,6 +5,7 @@ import threading
 import time
 import traceback
 from contextlib import closing
+from dataclasses import replace
 
 import pytest
 
@@ -78,6 +79,24 @@ def test_a_stalled_stream_ends_the_read(server, monkeypatch):
     with frames_of(camera.settings) as frames, pytest.raises(SourceError, match="stalled"):
         for _ in frames:
             camera.stalled = True
+
+
+@pytest.mark.parametrize(("codec", "header"), [("h264", b"\x06"), ("hevc", b"\x4e\x01")])
+def test_malformed_side_data_costs_no_picture(server, codec, header):
+    cut_short = b"\0\0\0\1" + header + b"\x05\x40 8 bytes\x80"  # an SEI message of "64 bytes"
+    chunks = [replace(chunk, data=cut_short + chunk.data) for chunk in numbered(codec).chunks]
+    camera = server.camera(f"side-data-{codec}", replace(numbered(codec), chunks=chunks))
+    with frames_of(camera.settings) as frames:
+        first, *rest = map(number_in, itertools.islice(frames, 4))
+    assert rest == [first + 1, first + 2, first + 3]
+
+
+def test_a_connection_that_cannot_be_decoded_is_given_up(server, monkeypatch):
+    monkeypatch.setattr(stream, "_UNDECODABLE_S", 0.3)
+    camera = server.camera("garbled", clear_yard())
+    with frames_of(camera.settings) as frames, pytest.raises(SourceError, match="damaged"):
+        for _ in frames:
+            camera.damaged_share = 1
 
 
 def test_a_wrong_rtsp_password_and_path_each_say_so(server, camera):

@@ -9,9 +9,8 @@ from functools import cache
 
 import pytest
 
-from monitor.capture.cameras import NO_SOUND_PICTURE
 from monitor.capture.lazy_decoder import LazyDecoder
-from monitor.capture.stream import READ_TIMEOUT_S, NetworkStream
+from monitor.capture.stream import NO_SOUND_PICTURE, READ_TIMEOUT_S, NetworkStream
 from monitor.demo import SAMPLE, SMOKE_ONSET_S
 from monitor.errors import SettingsError
 from monitor.live import camera as camera_module
