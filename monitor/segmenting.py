@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 import tsdpc
 from monitor.capture.images import list_files, read_image
+from monitor.cores import usable_cores
 from monitor.detection.stills import segment_still
 from monitor.errors import SourceError, UserError
 from monitor.outputs.console import percent
 from monitor.outputs.explain import explain_clusters, explain_smoke
 from monitor.outputs.mask_files import Names, is_ours, write_png
-from monitor.replay.batch import usable_cores
 from monitor.replay.plan import readable
 
 # Each worker holds a whole photograph in memory.

@@ -30,7 +30,7 @@ def slic(image: ArrayLike, n_superpixels: int = 500) -> NDArray[np.int32]:
     count = as_superpixel_count(n_superpixels, height * width, MAX_SUPERPIXELS)
     from tsdpc.kernels import buffers, compiled
 
-    superpixels = buffers.labels(1, height * width)[0]
+    superpixels: NDArray[np.int32] = buffers.labels(1, height * width)[0]
     compiled.slic(rgb.ravel(), height, width, count, buffers.lab(height * width), superpixels)
     return superpixels.reshape(height, width)
 

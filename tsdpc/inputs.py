@@ -29,9 +29,13 @@ def as_rgb(image: ArrayLike) -> NDArray[np.uint8]:
         pixels = _float_to_bytes(pixels)
     elif pixels.dtype != np.uint8:
         raise TypeError(f"image must be uint8 (0 to 255) or float (0 to 1), not {pixels.dtype}")
-    if pixels.shape[2] == 1:
-        pixels = pixels.repeat(3, axis=2)
-    return np.require(pixels, requirements=["C", "W"])
+    if pixels.shape[2] == 3 and pixels.strides[1:] == (3, 1):
+        return np.require(pixels, requirements=["C", "W"])
+    # Copying a channel at a time is three times as quick as NumPy's three bytes at a time.
+    rgb = np.empty((*shape[:2], 3), np.uint8)
+    for channel in range(3):
+        rgb[..., channel] = pixels[..., channel % pixels.shape[2]]
+    return rgb
 
 
 def _float_to_bytes(pixels: NDArray[np.floating]) -> NDArray[np.uint8]:
@@ -40,7 +44,9 @@ def _float_to_bytes(pixels: NDArray[np.floating]) -> NDArray[np.uint8]:
         raise ValueError("image holds NaN or infinity")
     if low < -0.5 or high > 1.5:
         raise ValueError(f"a float image runs from 0 to 1, but this one from {low:g} to {high:g}")
-    return np.asarray(np.rint(pixels.clip(0, 1) * 255), np.uint8)
+    codes = np.multiply(pixels, 255, dtype=np.float32)
+    codes.clip(0, 255, out=codes)
+    return np.asarray(np.rint(codes, out=codes), np.uint8)
 
 
 def as_features(features: ArrayLike | None, height: int, width: int) -> NDArray[np.float32]:

@@ -16,7 +16,7 @@ from benchmarks.paper import baselines
 from benchmarks.paper.data import load_set, print_table, resize
 
 ABLATION_SIDE = 80
-COLUMNS = ["Acc", "P", "R", "F1", "mIoU", "VOE", "Blind Acc", "Blind F1", "ms"]
+COLUMNS = ["Acc", "P", "R", "F1", "mIoU", "VOE", "Blind Acc", "Blind F1", "CPU ms"]
 
 
 def tsdpc_labels(image, n_superpixels=500):
@@ -40,9 +40,9 @@ def score(method, pairs):
     """Means over the images: the truth picking the cluster, then the brightest cluster, blind."""
     scores, seconds = [], []
     for image, truth in pairs:
-        started = time.perf_counter()
+        started = time.process_time()
         labels = method(image)
-        seconds.append(time.perf_counter() - started)
+        seconds.append(time.process_time() - started)
         clusters = [labels == label for label in np.unique(labels)]
         measured = [tsdpc.measures(cluster, truth) for cluster in clusters]
         blind = measured[np.argmax([image[cluster].mean() for cluster in clusters])]

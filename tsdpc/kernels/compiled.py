@@ -3,11 +3,12 @@
 import hashlib
 import logging
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from numba import njit
-from numba.core import event
+from numba.core import caching, event
 
 from tsdpc.kernels import pipeline
 
@@ -28,13 +29,31 @@ class _CompileNotice(event.Listener):  # type: ignore[misc]
         """The wait's end needs no words."""
 
 
+class _Cache(caching.FunctionCache):  # type: ignore[misc]
+    """A cache that a power cut damaged, or a full disk, costs a compile and stops nothing."""
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        try:
+            return super().load_overload(signature, context)
+        except Exception:  # unpickling raises nearly anything
+            with suppress(OSError):
+                self.flush()
+            return None
+
+    def save_overload(self, signature: Any, compiled: Any) -> None:
+        try:
+            super().save_overload(signature, compiled)
+        except Exception as error:
+            logger.warning("The kernels could not be saved in %s: %s", self.cache_path, error)
+
+
 def _entry_point(function: Callable[..., Any]) -> Any:
     message = "Compiling the tsdpc kernels for this processor, which takes 10 to 30 seconds. "
+    dispatcher = njit(nogil=True)(function)
     try:
-        dispatcher = njit(nogil=True, cache=True)(function)
+        dispatcher._cache = _Cache(function)  # as `cache=True` does
         message += "Later starts skip this."
     except RuntimeError:  # numba can write neither beside the package nor in the user's cache
-        dispatcher = njit(nogil=True)(function)
         message += "To skip this on later starts, set NUMBA_CACHE_DIR to a writable folder."
     event.register("numba:compile", _CompileNotice(dispatcher, message))
     return dispatcher
