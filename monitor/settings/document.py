@@ -7,27 +7,19 @@ from dataclasses import dataclass, field
 import yaml
 
 from monitor.errors import SettingsError
-
-MAX_DEPTH = 20
-MAX_VALUES = 200_000  # aliases counted each time they are used
+from monitor.settings.syntax import MAX_DEPTH, MAX_VALUES, compose, plain_spacing
 
 KeyPath = tuple[str | int, ...]
 
 _NULL_TAG = "tag:yaml.org,2002:null"
 _MERGE_TAG = "tag:yaml.org,2002:merge"
 _VARIABLE = re.compile(r"\$(\$?)\{([^}]*)\}")
-_PASTED_SPACES = re.compile(r"(?m)^[ \xa0]+|(?<=:)\xa0+")
-# What PyYAML says, and what the person who typed the line has to do about it.
-_SYNTAX_FIXES = {
-    r"'\t'": "tabs cannot be used here; use spaces",
-    "'`'": "remove the ``` lines around the settings",
-    "escape": r"a backslash in double quotes starts an escape; put the value in single quotes",
-    "mapping values are not allowed": "check the indentation, and put a space after each colon",
-    "cannot start any token": "put the value in single quotes",
-    "alias": "put a value that starts with * in single quotes",
-    "flow": "close each { and [, and put values with ${...}, commas or brackets in quotes",
-    "block": "check the indentation: keys of one section start in the same column",
-}
+_CURLY_QUOTED = re.compile("[\u2018\u201c\u201e].*[\u2019\u201c\u201d]")
+_UNBRACED_VARIABLE = re.compile(r"\$(\w+)")
+# In "Gate #2" YAML sees a comment. After a password, any # with no space behind it may be its own.
+_CUT_SHORT = {"password": re.compile(r" +#\S")} | dict.fromkeys(
+    ("name", "path", "source", "username"), re.compile(r" #\d")
+)
 
 
 @dataclass
@@ -37,71 +29,35 @@ class Document:
     lines: dict[KeyPath, int] = field(default_factory=dict)
     texts: dict[KeyPath, str] = field(default_factory=dict)  # as typed
 
-    def error(self, path: KeyPath, problem: str, *, hide_key: bool = False) -> SettingsError:
-        """One line naming the file, the line and the key, or with `hide_key` its section."""
-        stated = (path[:length] for length in range(len(path), 0, -1))
+    def error(self, path: KeyPath, problem: str, *, at: KeyPath = ()) -> SettingsError:
+        """One line naming the file, the key, and the line of that key or else of `at`."""
+        at = at or path
+        stated = (at[:length] for length in range(len(at), 0, -1))
         line = next((self.lines[keys] for keys in stated if keys in self.lines), None)
         place = f"{self.name}, line {line}" if line else self.name
-        shown = path[:-1] if hide_key else path
-        key = "".join(f"[{k + 1}]" if isinstance(k, int) else f".{k}" for k in shown)[1:]
-        return SettingsError(": ".join(filter(None, [place, " ".join(key.split()), problem])))
+        key = "".join(f"[{k + 1}]" if isinstance(k, int) else f".{k}" for k in path)[1:]
+        # Escaped, so that an invisible character in a key can be seen.
+        key = "".join(each if each.isprintable() else ascii(each)[1:-1] for each in key)
+        return SettingsError(": ".join(filter(None, [place, key, problem])))
 
 
 def read_document(text: str, name: str, only: str | None = None) -> Document:
     """With `only`, other sections are left unread, and their variables need not be set."""
     document = Document(name)
-    # Text pasted from a web page has no-break spaces, which YAML takes for letters.
-    text = _PASTED_SPACES.sub(lambda spaces: " " * len(spaces[0]), text)
-    try:
-        root = yaml.compose(text, _PlainLoader)
-    except yaml.MarkedYAMLError as error:
-        raise SettingsError(f"{name}, {_describe_syntax(error)}") from None
-    except yaml.YAMLError:
-        raise SettingsError(f"{name}: holds control characters; remove them") from None
+    text = plain_spacing(text.removeprefix("\ufeff"))
+    root = compose(text, name)
     if only and isinstance(root, yaml.MappingNode):
         root.value = [(key, value) for key, value in root.value if key.value == only]
     if root is not None:
-        document.values = _Reader(document).read(root, ())
+        document.values = _Reader(document, text).read(root, ())
     return document
 
 
-def _describe_syntax(error: yaml.MarkedYAMLError) -> str:
-    said = f"{error.problem} {error.context}"
-    unclosed = any(word in str(error.context) for word in ("quoted", "flow", "simple key"))
-    mark = error.context_mark if unclosed else error.problem_mark
-    # Not str(error): that quotes the line, which may hold a password.
-    fix = next((fix for clue, fix in _SYNTAX_FIXES.items() if clue in said), error.problem)
-    return f"line {mark.line + 1 if mark else 1}: not valid YAML: {fix}"
-
-
-def _has_anchor(node: yaml.Node) -> bool:
-    """Other than before a quoted value or a variable, where it is surely meant."""
-    mark = node.start_mark
-    unquoted = getattr(node, "style", None) is None and "${" not in node.value
-    return unquoted and str(mark.buffer).startswith("&", mark.pointer)
-
-
-class _PlainLoader(yaml.SafeLoader):
-    def fetch_tag(self) -> None:
-        # A tag would swallow the start of a value, and types come from the schema anyway.
-        raise yaml.MarkedYAMLError(
-            problem="put a value that starts with ! in single quotes", problem_mark=self.get_mark()
-        )
-
-    def fetch_more_tokens(self) -> None:
-        # PyYAML reads deep nesting in quadratic time.
-        if self.flow_level + len(self.indents) > MAX_DEPTH:
-            raise yaml.MarkedYAMLError(
-                problem=f"nested more than {MAX_DEPTH} deep",
-                problem_mark=self.get_mark(),
-            )
-        super().fetch_more_tokens()
-
-
 class _Reader:
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, text: str) -> None:
         self._document = document
-        self._values_left = MAX_VALUES
+        self._text = text
+        self._values_left = MAX_VALUES  # aliases count each time they are used
 
     def read(self, node: yaml.Node, path: KeyPath, depth: int = 0) -> object:
         self._values_left -= 1
@@ -115,13 +71,36 @@ class _Reader:
             for index, item in enumerate(node.value):
                 self._document.lines[(*path, index)] = item.start_mark.line + 1
             return [self.read(item, (*path, i), depth + 1) for i, item in enumerate(node.value)]
-        # YAML takes #pw for a comment and &pw for an anchor, and the password would vanish.
-        if path[-1:] == ("password",) and (node.tag == _NULL_TAG or _has_anchor(node)):
-            raise self._document.error(path, "put the password in single quotes, or remove the key")
+        assert isinstance(node, yaml.ScalarNode)
+        if fix := self._misreading(node, path):
+            raise self._document.error(path, fix)
         if node.tag == _NULL_TAG:
             return None
         self._document.texts[path] = node.value
         return _VARIABLE.sub(lambda match: self._variable(match, path), node.value)
+
+    def _misreading(self, node: yaml.ScalarNode, path: KeyPath) -> str | None:
+        """The fix for a value that YAML would read otherwise than it was meant."""
+        key, value = str(path[-1]) if path else "", node.value
+        typed = self._text[node.start_mark.index : node.end_mark.index]
+        if node.style == '"' and key in ("username", "password") and not value.isprintable():
+            return "a backslash in double quotes starts an escape; use single quotes"
+        if node.style:
+            return None
+        if "\n" in typed:
+            return "runs on into the next line; write each setting as `key: value`"
+        if _CURLY_QUOTED.fullmatch(value):
+            return "these are a word processor's quotes; use straight ones"
+        if (variable := _UNBRACED_VARIABLE.fullmatch(value)) and variable[1] in os.environ:
+            return "write ${NAME} for a variable, or put a plain $ in single quotes"
+        if "${" in value:
+            return None
+        # YAML takes #pw for a comment and &pw for an anchor, and the password would vanish.
+        if key == "password" and (node.tag == _NULL_TAG or typed.startswith("&")):
+            return "put the password in single quotes, or remove the key"
+        if key in _CUT_SHORT and _CUT_SHORT[key].match(self._text, node.end_mark.index):
+            return "put the value in single quotes, to show whether the # is part of it"
+        return None
 
     def _mapping(self, node: yaml.MappingNode, path: KeyPath, depth: int) -> dict[str, object]:
         own: dict[str, object] = {}

@@ -18,6 +18,12 @@ from monitor.settings.root import Settings
 
 _SECTION = "needs keys under it, each indented and written as `key: value`"
 _LIST = "needs a list, such as [first, second]"
+_CORNERS = "[[0, 0], [0.5, 0], [0.5, 0.5]]"
+_FIRST_LINES: dict[KeyPath, str] = {
+    ("cameras",): "source: ADDRESS",
+    ("zones",): f"polygon: {_CORNERS}",
+    ("destinations",): "apprise: URL",
+}
 _FIXES = {
     "missing": "this is missing; add it",
     "model_type": _SECTION,
@@ -43,16 +49,25 @@ _UNITS = ("seconds", "days", "gigabytes", "fps")
 
 
 def explain(error: ValidationError, document: Document) -> SettingsError:
+    findings = error.errors()
     # A misspelt key also makes the right one go missing; the misspelling is the cause.
-    finding = min(error.errors(), key=lambda found: found["type"] != "extra_forbidden")
+    finding = min(findings, key=lambda found: found["type"] != "extra_forbidden")
     path = tuple(key for key in finding["loc"] if key != "[key]")
     if path[:1] == ("cameras",) and path[:4] not in document.lines and path[2:4] in document.lines:
         path = path[2:]  # the camera inherited it
     # In {password: a,b} or {password:ab}, YAML makes a key of part of the value.
     bare_key = finding["type"] == "extra_forbidden" and finding["input"] is None
     if bare_key and (stray := _stray_text(path)):
-        return document.error(path, stray, hide_key=True)
-    return document.error(path, _fix(finding, path))
+        return document.error(path[:-1], stray, at=path)
+    if finding["type"] == "extra_forbidden":
+        absent = [found["loc"] for found in findings if found["type"] == "missing"]
+        beside = [str(keys[-1]) for keys in absent if keys[:-1] == path[:-1]]
+        return document.error(path, _unknown_key(path, beside))
+    fix = _fix(finding, path)
+    # A check across keys belongs to their section, but starts by naming the key at fault.
+    named = tuple(fix.split()[0].split("."))
+    at = next((keys for keys in (path + named, named) if keys in document.lines), path)
+    return document.error(path, fix, at=at if finding["type"] == "value_error" else path)
 
 
 def doubts(document: Document) -> Iterator[SettingsError]:
@@ -66,8 +81,12 @@ def doubts(document: Document) -> Iterator[SettingsError]:
 
 def _fix(finding: ErrorDetails, path: KeyPath) -> str:
     kind, value = finding["type"], finding["input"]
-    if kind == "extra_forbidden":
-        return _unknown_key(path)
+    if kind == "model_type" and path[-2:-1] in _FIRST_LINES:
+        return f"needs keys indented under it, starting with `{_FIRST_LINES[path[-2:-1]]}`"
+    if kind == "dict_type" and isinstance(value, list):
+        return "give each entry a name, as `name:` with no dash, and indent the rest under it"
+    if kind == "list_type" and (path[-1] == "polygon" or path[-2:-1] == ("ignore",)):
+        return f"needs corners, such as {_CORNERS}"
     if value is None and kind != "value_error":
         return "has no value; give one, or remove the line"
     if kind in ("float_parsing", "int_parsing"):
@@ -104,7 +123,9 @@ def _stray_text(path: KeyPath) -> str | None:
     return None
 
 
-def _unknown_key(path: KeyPath) -> str:
+def _unknown_key(path: KeyPath, missing: list[str]) -> str:
+    if missing:
+        return f"unknown key; did you mean {missing[0]}?"
     key = str(path[-1])
     known = list(_section_at(path[:-1]).model_fields)
     if homes := _homes(key, Settings, ""):

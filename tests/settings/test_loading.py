@@ -1,3 +1,4 @@
+# ruff: noqa: E501 (one mistake and its message to a line)
 import os
 from contextlib import suppress
 from pathlib import Path
@@ -41,6 +42,7 @@ def refusal(text):
         ("---\n" + CLEAN.replace("\n", "  \n").rstrip()).encode(),
         CLEAN.replace(" ", "\u00a0").encode(),
         (CLEAN + "detection: {profile: Site, sensitivity: NORMAL}").encode(),
+        CLEAN.replace(": ", ":\t").replace("\n", "\t# note\n\t\n").encode(),
         CLEAN.replace("0.02", "2%").encode(),
         CLEAN.replace("0.02", "2 %").encode(),
         CLEAN.replace("0.02", "2\u00a0%").encode(),
@@ -91,13 +93,22 @@ def test_names_and_passwords_stay_as_typed(text):
         ("alerts:\n  alarm_area:2%", "line 1: alerts: needs keys under it"),
         ("alerts:\n  confirm_seconds: 3 min", "a plain number of seconds"),
         ("alerts:\n  clear_seconds: 1:30", "a plain number of seconds"),
-        ("alerts:\n  warning_area: 5%", "is above alarm_area"),
+        ("alerts:\n  warning_area: 5%", "line 2: alerts.warning_area (5.00%) is above alarm_area"),
         ("detection:\n  profile: forest", "write 'site' or 'lookout'"),
         ("ignore:\n  a: [[0,1, 0,2], [1, 0], [1, 1]]", "line 2: ignore.a[1]: a point is two numbers"),
         ("ignore:\n  a: [[0, 0], [640, 0], [1, 1]]", "ignore.a[2][1]: must be at most 1"),
         (CAMERA + "alerts:\n  alarm_area: big", "line 5: alerts.alarm_area"),
         (CAMERA + "  yard:\n    source: 1", "line 4: cameras.yard: already on line 2"),
         ("alerts:\n\talarm_area: 1%", "line 2: not valid YAML: tabs"),
+        ("alerts:\n  alarm_area: 1%\n\thysteresis: 0", "line 3: not valid YAML: tabs"),
+        ("alerts:\n  \u200balarm_area: 1%", "alerts.\\u200balarm_area: unknown key"),
+        ("name: a\n---\nname: b", "line 2: not valid YAML: remove the --- line"),
+        ("name: é\nweb: \x01", "line 2: remove the control character"),
+        ("name: Site #2", "line 1: name: put the value in single quotes"),
+        ("cameras:\n  a:\n    url: rtsp://192.0.2.1", "line 3: cameras.a.url: unknown key; did you mean source?"),
+        ("cameras:\n  a: rtsp://192.0.2.1", "line 2: cameras.a: needs keys indented under it, starting with `source:"),
+        ("cameras:\n  - source: 0", "line 1: cameras: give each entry a name"),
+        ("ignore:\n  a:\n    polygon: [[0, 0], [1, 0], [1, 1]]", "line 2: ignore.a: needs corners"),
         ("alerts:\n  alarm_area: 1%\n   hysteresis: 0", "line 3: not valid YAML: check the indent"),
         ('storage:\n  path: "C:\\Users\\me"', "line 2: not valid YAML: a backslash"),
         ('storage:\n  path: "data\\new"', "line 2: storage.path: in double quotes"),
@@ -118,6 +129,11 @@ def test_a_mistake_gets_its_file_line_key_and_fix(text, message):
     [
         *(f"password: {mark}hunter2" for mark in "#&*!@%["),
         "password: 'hunter2",
+        "password: my #hunter2",
+        "password: my\n      hunter2",
+        "password: \u201chunter2\u201d",
+        'password: "my\\nhunter2"',
+        "password: $SECRET",
         "password: !hunter2!x",
         "password: &hunter2 x",
         "password: !!hunter2 x",
@@ -140,6 +156,13 @@ def test_nor_is_one_that_braces_split(pair):
     message = refusal(f"cameras:\n  a: {{source: 0, username: a, {pair}}}")
     assert "line 2: cameras.a: " in message
     assert "hunter2" not in message
+
+
+@pytest.mark.parametrize("typed", ["a#b # note", "'a#b' #note", "${SECRET} #note"])
+def test_a_comment_may_follow_a_password(typed, monkeypatch):
+    monkeypatch.setenv("SECRET", "a#b")
+    camera = parse(f"{CAMERA}    username: a\n    password: {typed}").cameras["yard"]
+    assert camera.password.get_secret_value() == "a#b"
 
 
 def test_a_percentage_that_may_have_lost_its_sign_is_pointed_out(tmp_path, caplog):
@@ -198,6 +221,7 @@ def test_a_windows_path_elsewhere_is_refused():
         (CLEAN.encode("cp1252"), "line 2: not UTF-8"),
         (b"#" * (MAX_BYTES + 1), "larger than 1 MB"),
         (b"a: " + b"[" * 100_000, "nested more than 20 deep"),
+        (b"a: [" + b"1," * 300_000 + b"]", "over 200,000 keys and values"),
         (b"a: &a [*a]", "aliases expand"),
         (
             b"k0: &k0 x\n"
@@ -205,7 +229,7 @@ def test_a_windows_path_elsewhere_is_refused():
             "aliases expand",
         ),
     ],
-    ids=["ansi", "size", "depth", "loop", "aliases"],
+    ids=["ansi", "size", "depth", "count", "loop", "aliases"],
 )
 def test_limits(tmp_path, content, message):
     (tmp_path / "site.yaml").write_bytes(content)
