@@ -6,10 +6,12 @@ import hmac
 import logging
 import time
 from collections import deque
+from collections.abc import Callable
 from contextlib import suppress
 from typing import Annotated
 
 from fastapi import APIRouter, Body, HTTPException, Request, Response
+from pydantic import SecretStr
 from starlette.requests import HTTPConnection
 
 log = logging.getLogger(__name__)
@@ -24,13 +26,16 @@ _GUESSES_IN_ALL = 60
 class Access:
     """Use it on the server's event loop only."""
 
-    def __init__(self, password: str) -> None:
-        self._password = password.encode()
-        # Derived, not random, so that a wall screen stays signed in when the monitor restarts.
-        self._key = hashlib.scrypt(self._password, salt=b"smoke-monitor session", n=2**14, r=8, p=1)
+    def __init__(self, stated_password: Callable[[], SecretStr | None]) -> None:
+        self._stated_password = stated_password
+        self._password = self._key = b""
         self._wrong: deque[tuple[float, str]] = deque()
+        self._follow_settings()
 
     def require(self, connection: HTTPConnection) -> None:
+        self._follow_settings()
+        if not self._password:
+            return
         expiry, _, signature = connection.cookies.get(_cookie_name(connection), "").partition(".")
         signed = hmac.compare_digest(signature.encode(), self._sign(expiry).encode())
         if signed and int(expiry) > time.time():
@@ -47,6 +52,7 @@ class Access:
         async def sign_in(
             request: Request, response: Response, password: Annotated[str, Body(embed=True)]
         ) -> None:
+            self._follow_settings()
             self._try(request, password.encode(errors="replace"))
             expiry = str(int(time.time()) + _SESSION_S)
             response.set_cookie(
@@ -63,6 +69,14 @@ class Access:
             response.delete_cookie(_cookie_name(request))
 
         return router
+
+    def _follow_settings(self) -> None:
+        """A new password ends every session. A removed one stays, as the open port does."""
+        stated = self._stated_password()
+        if stated and (password := stated.get_secret_value().encode()) != self._password:
+            self._password = password
+            # Derived, not random, so that a wall screen stays signed in across a restart.
+            self._key = hashlib.scrypt(password, salt=b"smoke-monitor session", n=2**14, r=8, p=1)
 
     def _try(self, connection: HTTPConnection, guess: bytes) -> None:
         now, client = time.monotonic(), connection.client.host if connection.client else ""

@@ -28,7 +28,6 @@ _MEDIA_TYPES = {
 
 
 def create_app(monitor: Monitor) -> FastAPI:
-    settings = monitor.settings.web
     app = FastAPI(
         title="smoke-monitor",
         version=version("smoke-monitor"),
@@ -38,11 +37,10 @@ def create_app(monitor: Monitor) -> FastAPI:
         exception_handlers={RequestValidationError: _bad_request, UserError: _refused},
     )
     app.state.monitor = monitor
-    for router in (status.router, Pictures().routes(), events.router, tuning.router):
+    app.state.access = access = Access(lambda: monitor.settings.web.password)
+    routers = access.routes(), status.router, Pictures().routes(), events.router, tuning.router
+    for router in routers:
         app.include_router(router)
-    access = Access(settings.password.get_secret_value()) if settings.password else None
-    if access:
-        app.include_router(access.routes())
     files = {
         f"/{path.relative_to(_PAGE).as_posix()}".removesuffix("index.html"): path
         for path in _PAGE.rglob("*")
@@ -50,7 +48,8 @@ def create_app(monitor: Monitor) -> FastAPI:
     }
     for address, path in files.items():
         app.add_route(address, _serve(path), include_in_schema=False)
-    app.add_middleware(Guard, settings, access, {*files, SESSION_PATH, status.HEALTH_PATH})
+    public = {*files, SESSION_PATH, status.HEALTH_PATH}
+    app.add_middleware(Guard, monitor.settings.web, access, public)
     return app
 
 

@@ -1,6 +1,7 @@
 """Stored events: finding, reviewing and exporting them."""
 
 from datetime import datetime
+from itertools import chain
 from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Body, Depends, HTTPException, Query
@@ -68,8 +69,10 @@ def export(
     kind: Annotated[Literal["csv", "jsonl", "clips"], Query(alias="format")] = "csv",
 ) -> StreamingResponse:
     name, media_type = _DOWNLOADS[kind]
+    # Without the mark, Excel misreads names that are not ASCII.
+    mark = ["\ufeff"] if kind == "csv" else []
     return StreamingResponse(
-        FORMATS[kind](monitor.outputs.store, wanted),
+        chain(mark, FORMATS[kind](monitor.outputs.store, wanted)),
         media_type=media_type,
         headers={"Content-Disposition": f'attachment; filename="{name}"'},
     )
@@ -105,7 +108,9 @@ def acknowledge(event_id: int, monitor: Running) -> None:
 
 @router.put("/{event_id}/false-alarm", status_code=204)
 def mark_false_alarm(
-    event_id: int, monitor: Running, marked: Annotated[bool, Body(embed=True)]
+    stored: Stored, monitor: Running, marked: Annotated[bool, Body(embed=True)]
 ) -> None:
-    if not monitor.outputs.mark_false_alarm(event_id, marked):
-        raise HTTPException(404, "there is no such alarm")
+    """Marking acknowledges the alarm too."""
+    if stored.event.type != "alarm":
+        raise HTTPException(409, "only an alarm can be marked as false")
+    monitor.outputs.mark_false_alarm(stored.id, marked)

@@ -27,7 +27,7 @@ _HEADERS = {
 
 class Guard:
     def __init__(
-        self, app: ASGIApp, settings: WebSettings, access: Access | None, public: set[str]
+        self, app: ASGIApp, settings: WebSettings, access: Access, public: set[str]
     ) -> None:
         """Every path but the `public` ones needs the password, if there is one."""
         self._app = app
@@ -69,7 +69,7 @@ class Guard:
             raise HTTPException(411, "give the body's Content-Length")
         if int(headers.get("content-length", 0)) > MAX_BODY_BYTES:
             raise HTTPException(413, f"the body is larger than {MAX_BODY_BYTES // 10**6} MB")
-        if self._access and connection.scope["path"] not in self._public:
+        if connection.scope["path"] not in self._public:
             self._access.require(connection)
 
     def _is_ours(self, host: str) -> bool:

@@ -22,6 +22,7 @@ from monitor.web.dependencies import Camera, Running
 # Few sizes, so that browsers of about the same width share their pictures.
 _LONG_SIDES = (320, 480, 640, 960, 1280, 1920)
 _JPEG_QUALITY = 80
+_OLD_S = 10
 # However many browsers look, drawing takes no more than this share of one core.
 _CORE_SHARE = 0.2
 
@@ -29,12 +30,13 @@ _CORE_SHARE = 0.2
 class Wanted(BaseModel):
     camera: str
     size: int = Field(640, gt=0)
+    mask: bool = True
     after: str | None = None  # the id of the picture that the browser already has
 
 
 class Pictures:
     def __init__(self) -> None:
-        self._latest: dict[tuple[str, int], tuple[str, bytes]] = {}
+        self._latest: dict[tuple[str, int, bool], tuple[str, bytes]] = {}
         self._turn = asyncio.Lock()
         self._rest_until = 0.0
 
@@ -43,12 +45,16 @@ class Pictures:
 
         @router.get("/api/picture", response_class=Response)
         async def picture(
-            camera: Camera, monitor: Running, size: Annotated[int, Query(gt=0)] = 640
+            camera: Camera,
+            monitor: Running,
+            size: Annotated[int, Query(gt=0)] = 640,
+            mask: bool = True,
         ) -> Response:
             """The latest analysed frame as a JPEG, with the smoke mask drawn in."""
-            made = await self._make([Wanted(camera=camera.name, size=size)], monitor)
-            if not made:
-                raise HTTPException(404, "the camera has given no picture yet")
+            made = await self._make([Wanted(camera=camera.name, size=size, mask=mask)], monitor)
+            # A dashboard that shows only this picture would pass an old one off as live.
+            if not made or _is_old(monitor.statuses().get(camera.name), camera.settings.fps):
+                raise HTTPException(503, "the camera gives no picture at present")
             return Response(made[0][1], media_type="image/jpeg")
 
         @router.post("/api/pictures", response_class=Response)
@@ -77,23 +83,28 @@ class Pictures:
             if analysis is None:
                 continue
             side = next((side for side in _LONG_SIDES if side >= want.size), _LONG_SIDES[-1])
-            key, picture_id = (want.camera, side), f"{analysis.frame.time_s:.4f}-{side}"
+            key = want.camera, side, want.mask
+            picture_id = f"{analysis.frame.time_s:.4f}-{side}-{want.mask:d}"
             if picture_id == want.after:
                 continue
             if key not in self._latest or self._latest[key][0] != picture_id:
-                self._latest[key] = picture_id, _jpeg(analysis, side)
+                self._latest[key] = picture_id, _jpeg(analysis, side, want.mask)
             made[index] = self._latest[key]
         spent_s = time.thread_time() - started_s
         self._rest_until = time.monotonic() + spent_s * (1 / _CORE_SHARE - 1)
         return made
 
 
-def _jpeg(analysis: Analysis, side: int) -> bytes:
+def _is_old(camera: CameraStatus | None, fps: float) -> bool:
+    return camera is None or camera.age_s is None or camera.age_s > _OLD_S + 2 / fps
+
+
+def _jpeg(analysis: Analysis, side: int, mask: bool) -> bytes:
     size = fit_within(analysis.frame.size, side)
     # The analysed picture is converted already, and is large enough for a tile.
     small = size[0] <= analysis.picture.shape[1]
     picture = (ArrayFrame(analysis.picture, 0) if small else analysis.frame).rgb(size)
-    return encode_jpeg(draw_mask(picture, analysis.mask), _JPEG_QUALITY)
+    return encode_jpeg(draw_mask(picture, analysis.mask) if mask else picture, _JPEG_QUALITY)
 
 
 def _multipart(pictures: dict[int, tuple[str, bytes]]) -> Response:

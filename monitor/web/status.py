@@ -6,7 +6,7 @@ from contextlib import suppress
 from datetime import datetime
 from typing import Annotated, Any
 
-from fastapi import APIRouter, Body, Response, WebSocket, WebSocketDisconnect
+from fastapi import APIRouter, Body, HTTPException, Response, WebSocket, WebSocketDisconnect
 
 from monitor.live.monitor import Monitor
 from monitor.live.status import CameraStatus
@@ -57,8 +57,9 @@ def status(monitor: Running) -> dict[str, Any]:
 async def live(socket: WebSocket, monitor: Running) -> None:
     """Each status waits for the reply to the last, so a slow link never queues old ones."""
     await socket.accept()
-    with suppress(WebSocketDisconnect):
+    with suppress(WebSocketDisconnect, HTTPException):
         while True:
+            socket.app.state.access.require(socket)  # the password may have changed
             await socket.send_json(status(monitor))
             if (await socket.receive())["type"] == "websocket.disconnect":
                 return

@@ -78,6 +78,6 @@ def what_if(
             monitor.outputs.history.samples(camera.name, zone, start, start + _HOUR_S)
             for start in starts
         )
-        before = replay_levels(*recorded, saved)
-        after = replay_levels(*recorded, proposed)
-    return {"saved": before, "proposed": after}
+        before, all_before = replay_levels(*recorded, saved)
+        after, all_after = replay_levels(*recorded, proposed)
+    return {"saved": before, "proposed": after, "thinned": not (all_before and all_after)}

@@ -9,9 +9,9 @@ from numpy.typing import NDArray
 from monitor.alerts.levels import Level, level_changes
 from monitor.settings.analysis import AlertSettings
 
-# Replaying costs as much as the alert stage did, so longer smoky stretches are thinned.
+# Replaying costs as much as the alert stage did, so a longer restless history is thinned.
 _MOST_SAMPLES = 10_000
-
+_MARGIN_S = 1
 
 Series = NDArray[np.float64]
 
@@ -23,16 +23,24 @@ def as_arrays(pieces: Iterable[list[tuple[float, float]]]) -> tuple[Series, Seri
     return times, samples[1::2][first]
 
 
-def replay_levels(times: Series, areas: Series, alerts: AlertSettings) -> list[tuple[float, Level]]:
-    """`level_changes`, skipping the stretches in which nothing can happen."""
-    smoky = areas >= alerts.warning_threshold * (1 - alerts.hysteresis)
-    last_smoke = np.maximum.accumulate(np.where(smoky, times, -np.inf))
-    next_smoke = np.minimum.accumulate(np.where(smoky, times, np.inf)[::-1])[::-1]
-    margin_s = alerts.confirm_seconds + 1
-    near = (times - last_smoke <= alerts.clear_seconds + margin_s) | (
-        next_smoke - times <= margin_s
-    )
+def replay_levels(
+    times: Series, areas: Series, alerts: AlertSettings
+) -> tuple[list[tuple[float, Level]], bool]:
+    """`level_changes` of the samples that matter, and whether all of those were replayed."""
+    kept = np.flatnonzero(_may_change_level(times, areas, alerts))
+    stride = len(kept) // _MOST_SAMPLES + 1
+    history = zip(times[kept[::stride]].tolist(), areas[kept[::stride]].tolist(), strict=True)
+    return level_changes(history, alerts), stride == 1
+
+
+def _may_change_level(times: Series, areas: Series, alerts: AlertSettings) -> NDArray[np.bool_]:
+    """Nothing more happens once the area has stayed between the same two thresholds for long."""
+    thresholds = np.array([alerts.warning_threshold, alerts.alarm_area])
+    bands = np.digitize(areas, np.sort([*thresholds, *thresholds * (1 - alerts.hysteresis)]))
+    entered = np.diff(bands, prepend=-1) != 0
+    stayed_s = times - np.maximum.accumulate(np.where(entered, times, -np.inf))
+    smoky = bands > 0
+    waits_s = np.where(smoky, 0, alerts.clear_seconds) + alerts.confirm_seconds + _MARGIN_S
+    unsettled = (stayed_s <= waits_s) | (smoky & (alerts.growth_per_second is not None))
     # Samples may be a minute apart: keep the one on either side of each stretch too.
-    kept = np.flatnonzero(near | np.roll(near, 1) | np.roll(near, -1))
-    kept = kept[:: len(kept) // _MOST_SAMPLES + 1]
-    return level_changes(zip(times[kept].tolist(), areas[kept].tolist(), strict=True), alerts)
+    return np.asarray(unsettled | np.roll(unsettled, 1) | np.roll(unsettled, -1))

@@ -56,6 +56,14 @@ function snoozeControl(camera) {
   );
 }
 
+/** Thin smoke is easier to judge without the tint on it. */
+function overlaySwitch(picture) {
+  const toggle = () => (node.ariaPressed = !picture.node.classList.toggle("bare"));
+  const node = button("overlay", "Overlay", toggle, "switch");
+  node.ariaPressed = true;
+  return node;
+}
+
 function zoneRow({ name }, onChoose) {
   const [area, limits, bar, level] = [h("strong"), h("small"), meter(), view(h("span"), badge)];
   const node = h(
@@ -116,6 +124,7 @@ export function cameraView(query, signal) {
 
   const tune = h("a", { class: "button", href: address("#/tune", { name }) }, icon("tune"), "Tune");
   const side = [card("Now", readings, note), recentEvents(name, signal)];
-  const parts = { actions: [snooze.node, tune], history: history.node, side };
-  return cameraPage(name, "#/", screen(name, shapes.node), parts, signal);
+  const picture = screen(name, shapes.node);
+  const parts = { actions: [overlaySwitch(picture), snooze.node, tune], history: history.node, side };
+  return cameraPage(name, "#/", picture, parts, signal);
 }

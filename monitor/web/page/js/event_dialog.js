@@ -1,9 +1,11 @@
 // One event in full: its snapshot, its clip, why it fired, and the operator's verdict.
 
+import { onEmergency } from "./alarms.js";
 import { address, get } from "./api.js";
 import { h, view } from "./dom.js";
 import { clock, day, moment, percent, place, sentence } from "./format.js";
 import { icon } from "./icons.js";
+import { findCamera } from "./live.js";
 import { acknowledge, followEvents, markFalse, needsAcknowledging } from "./review.js";
 import { badge, button, choice } from "./widgets.js";
 
@@ -41,7 +43,7 @@ function actions(event) {
   return [
     needsAcknowledging(event) && button("check", "Acknowledge", () => acknowledge(event.id), "primary"),
     event.type === "alarm" && button("flag", marking, () => markFalse(event.id, !event.false_alarm)),
-    h("a", { class: "button", href: address("#/camera", { name: event.camera }) }, "Live view"),
+    findCamera(event.camera) && h("a", { class: "button", href: address("#/camera", { name: event.camera }) }, "Live view"),
     h("span", { class: "spacer" }),
     file("snapshot", "Snapshot", "jpg"),
     file("clip", "Clip", "mp4"),
@@ -108,6 +110,8 @@ export function openEvent(first) {
 
   show(first);
   followEvents(async () => show(await get(`events/${first.id}`)), REFRESH_MS, closing.signal);
+  // It lies over the banners.
+  onEmergency(() => dialog.close(), closing.signal);
   document.body.append(dialog);
   dialog.showModal();
 }

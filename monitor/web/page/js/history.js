@@ -10,11 +10,14 @@ export const SPANS = [[60, "1 min"], [600, "10 min"], [3600, "1 hour"], [86400, 
 const POINTS = 600;
 const TICK_MS = 1000;
 
+// The span carries over from one camera or view to the next.
+let lastSpan = 600;
+
 /** `onLoad` hears of every fresh history; `zone` and `seconds` say what it is of. */
 export function historyCard(camera, spans, signal, onLoad = () => {}) {
   const plot = chart();
   const title = h("span", { class: "title" }, "Smoke area");
-  let wanted = { seconds: 600 };
+  let wanted = { seconds: Math.min(lastSpan, spans.at(-1)[0]) };
   let fresh = { until: 0 };
 
   const reload = repeat(
@@ -37,7 +40,7 @@ export function historyCard(camera, spans, signal, onLoad = () => {}) {
     reload();
   }
 
-  const span = choice("Time span", spans, wanted.seconds, (seconds) => want({ seconds }));
+  const span = choice("Time span", spans, wanted.seconds, (seconds) => want({ seconds: (lastSpan = seconds) }));
   const node = card([title, span], plot.node);
   node.classList.add("history");
   return {

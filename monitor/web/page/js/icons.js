@@ -16,6 +16,7 @@ const PATHS = {
   muted: `${SPEAKER}M16 9.5l5 5M21 9.5l-5 5`,
   snooze: "M20 14.5A8.5 8.5 0 0 1 9.5 4 8.5 8.5 0 1 0 20 14.5z",
   tune: "M4 7h9M17 7h3M15 4.5v5M4 17h3M11 17h9M9 14.5v5",
+  overlay: "M12 4 3 9l9 5 9-5zM3 14.5l9 5 9-5",
   back: "M14.5 5.5 8 12l6.5 6.5",
   check: "M5 12.5l4.5 4.5L19 7.5",
   close: "M6 6l12 12M18 6 6 18",

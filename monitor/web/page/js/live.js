@@ -39,16 +39,22 @@ function connect() {
   const socket = new WebSocket(new URL("api/live", location.href).href.replace(/^http/, "ws"));
   // A pulled cable or a hung monitor closes nothing, so silence counts as loss too.
   let silence = setTimeout(drop, SILENCE_MS);
+  let heard = Date.now();
+  // Timers stand still while a phone sleeps.
+  const woken = () => Date.now() - heard > SILENCE_MS && drop();
+  document.addEventListener("visibilitychange", woken);
   socket.onclose = drop;
   socket.onmessage = ({ data }) => {
     clearTimeout(silence);
     silence = setTimeout(drop, SILENCE_MS);
+    heard = Date.now();
     socket.send("next");
     publish({ ...JSON.parse(data), link: "up" });
   };
 
   function drop() {
     clearTimeout(silence);
+    document.removeEventListener("visibilitychange", woken);
     socket.onclose = socket.onmessage = null;
     socket.close();
     if (status.link === "up") lose("lost");

@@ -23,7 +23,8 @@ function due(canvas) {
   const feed = feeds.get(canvas);
   if (box.width < SMALL_PX && performance.now() - feed.checked < SMALL_INTERVAL_MS) return [];
   const size = Math.round(Math.max(box.width, box.height) * Math.min(devicePixelRatio, 2));
-  return [{ canvas, feed, wanted: { camera: feed.camera, size, after: feed.after } }];
+  const mask = !canvas.closest(".bare");
+  return [{ canvas, feed, wanted: { camera: feed.camera, size, mask, after: feed.after } }];
 }
 
 async function paint({ canvas, feed }, jpeg) {

@@ -1,5 +1,6 @@
 // What surrounds every view: navigation, the tally of states, and the banners.
 
+import { alarmsIn } from "./alarms.js";
 import { address, call } from "./api.js";
 import { h, view } from "./dom.js";
 import { clock, count, moment, sentence } from "./format.js";
@@ -10,21 +11,8 @@ import { setTone, soundSwitch } from "./sound.js";
 import { badge, button } from "./widgets.js";
 
 const TITLE = "Smoke monitor";
-export const STATES = ["alarm", "warning", "fault", "unknown", "connecting", "clear"];
-
-/** The cameras in alarm, and which of their alarms nobody has acknowledged. */
-function alarmsIn({ cameras, open_events }) {
-  return cameras
-    .filter((camera) => camera.state === "alarm")
-    .map(({ name, snoozed_until }) => {
-      const events = open_events.filter((event) => event.camera === name && event.type === "alarm");
-      const unseen = events.filter((event) => !event.acknowledged).map((event) => event.id);
-      // The state can be a moment ahead of its event.
-      const ringing = !snoozed_until && (unseen.length > 0 || !events.length);
-      return { name, since: events[0]?.time, unseen, ringing, snoozed: Boolean(snoozed_until) };
-    })
-    .sort((one, other) => other.ringing - one.ringing);
-}
+const COUNTABLE = ["alarm", "warning", "fault"];
+const STATES = [...COUNTABLE, "unknown", "connecting", "clear"];
 
 function banner(kind, iconName, title, detail, ...actions) {
   return h(
@@ -75,7 +63,10 @@ async function signOut() {
 
 export function shell() {
   const tally = view(h("div", { class: "tally" }), (counts) =>
-    counts.map(([state, number]) => badge(state, [String(number), h("i", {}, ` ${state}`)])),
+    counts.map(([state, number]) => {
+      const plural = number > 1 && COUNTABLE.includes(state) ? "s" : "";
+      return badge(state, [String(number), h("i", {}, ` ${state}${plural}`)]);
+    }),
   );
   const banners = view(h("div", { class: "banners", role: "alert" }), (lost, alarms, problems) => [
     lost && lostBanner(lost.time),

@@ -1,5 +1,6 @@
 // The live wall: every camera, the most urgent first.
 
+import { alarmsIn, onEmergency } from "./alarms.js";
 import { address } from "./api.js";
 import { h, keyedList, setText, view } from "./dom.js";
 import { recentEvents } from "./event_list.js";
@@ -69,19 +70,21 @@ export function wallView(_, signal) {
   const resizing = new ResizeObserver(() => requestAnimationFrame(fit));
   resizing.observe(room);
   signal.addEventListener("abort", () => resizing.disconnect());
-  onStatus(({ cameras }) => {
-    const urgency = (camera) => URGENCY[camera.wasInAlarm ? "alarm" : camera.state] ?? 0;
+  onStatus((status) => {
+    const { cameras } = status;
+    const alarms = alarmsIn(status);
+    const ringing = ({ name }) => alarms.some((alarm) => alarm.ringing && alarm.name === name);
+    const urgency = (camera) => (URGENCY[camera.wasInAlarm ? "alarm" : camera.state] ?? 0) + ringing(camera);
     showTiles(cameras.toSorted((one, other) => urgency(other) - urgency(one)));
     none.hidden = cameras.length > 0;
-    const alarms = cameras.filter((camera) => camera.state === "alarm").length;
-    const enlarged = cameras.length > 4 && alarms <= MOST_ENLARGED;
+    const enlarged = cameras.length > 4 && alarms.length <= MOST_ENLARGED;
     grid.classList.toggle("enlarging", enlarged);
-    const needed = cameras.length + (enlarged ? 3 * alarms : 0);
+    const needed = cameras.length + (enlarged ? 3 * alarms.length : 0);
     if (needed === cells) return;
-    if (needed > cells) room.closest("main")?.scrollTo(0, 0);
     cells = needed;
     fit();
   }, signal);
+  onEmergency(() => (room.scrollTo(0, 0), room.closest("main").scrollTo(0, 0)), signal);
 
   return h("div", { class: "wall-view" }, room, h("aside", {}, recentEvents(null, signal)));
 }

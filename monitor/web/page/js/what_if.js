@@ -23,11 +23,11 @@ export function whatIfCard(camera, signal) {
     async () => {
       const question = JSON.stringify([stretch, alerts]);
       if (!stretch || (question === answered.question && Date.now() < answered.until)) return;
-      const { saved, proposed } = await call("POST", "what-if", { camera, ...stretch }, alerts);
+      const { saved, proposed, thinned } = await call("POST", "what-if", { camera, ...stretch }, alerts);
       answered = { question, until: Date.now() + stretch.seconds * 2 };
       history.plot.update({ lanes: [["saved", saved], ["new", proposed]] });
       verdict.replaceChildren(
-        "These thresholds would have given ",
+        `These thresholds would have given ${thinned ? "about " : ""}`,
         h("strong", {}, outcome(proposed)),
         `; the saved ones, ${outcome(saved)}.`,
       );
