@@ -1,12 +1,34 @@
 """From one camera's frames to smoke masks."""
 
+import math
 from dataclasses import dataclass
+from pathlib import Path
 
-import cv2
 import numpy as np
+from numpy.typing import NDArray
 
+import tsdpc
 from monitor.arrays import Evidence, Mask, Picture, Size
-from monitor.settings.analysis import DetectionSettings
+from monitor.detection import network
+from monitor.detection.history import History
+from monitor.detection.planes import AGES_S
+from monitor.detection.regions import regions, smoke_mask
+from monitor.settings.analysis import DetectionSettings, ProfileName, Sensitivity
+
+
+@dataclass(frozen=True)
+class Profile:
+    pixels: int
+    superpixels: int
+    smoothing_s: float
+    # The mean evidence that a region needs to be smoke.
+    thresholds: dict[Sensitivity, float]
+
+
+PROFILES: dict[ProfileName, Profile] = {
+    "site": Profile(256 * 144, 500, 0.4, {"low": 0.8, "normal": 0.6, "high": 0.4}),
+    "lookout": Profile(768 * 576, 6000, 20, {"low": 0.8, "normal": 0.6, "high": 0.4}),
+}
 
 
 @dataclass(frozen=True)
@@ -16,22 +38,47 @@ class Detection:
 
 
 class Detector:
-    """Marks grey places that differ from a slowly learnt background."""
-
-    def __init__(self, settings: DetectionSettings) -> None:
+    def __init__(self, settings: DetectionSettings, weights: Path | None = None) -> None:
         self.settings = settings
-        self._background: np.ndarray | None = None
+        self._profile = PROFILES[settings.profile]
+        self._weights = weights or network.WEIGHTS / f"{settings.profile}.onnx"
+        self._history = History(AGES_S[settings.profile])
+        self._smoothed: Evidence = np.zeros((0, 0), np.float32)
+        self._previous_s = 0.0
+        # Otherwise the kernels would be compiled when the first smoke shows.
+        tsdpc.warm_up()
 
     def analysis_size(self, size: Size) -> Size:
-        scale = (256 * 160 / (size[0] * size[1])) ** 0.5
-        return max(round(size[0] * scale / 16), 1) * 16, max(round(size[1] * scale / 16), 1) * 16
+        return network.input_size(size, self._profile.pixels)
 
     def detect(self, picture: Picture, time_s: float, *, smoke_confirmed: bool) -> Detection:
-        current = cv2.blur(picture, (7, 7)).astype(np.float32)
-        if self._background is None or self._background.shape != current.shape:
-            self._background = current.copy()
-        cv2.accumulateWeighted(current, self._background, 0.003)
-        change = cv2.cvtColor(cv2.absdiff(current, self._background), cv2.COLOR_RGB2GRAY)
-        grey = cv2.cvtColor(current, cv2.COLOR_RGB2HSV)[..., 1] < 0.25
-        evidence = (np.minimum(change / 30, 1) * grey).astype(np.float32)
-        return Detection(evidence, evidence > 0.5)
+        """`picture` is at the analysis size. Confirmed smoke is kept out of the background."""
+        planes = self._history.planes(picture, time_s, keep_background=smoke_confirmed)
+        coarse = self._smooth(self._evidence(planes), time_s)
+        evidence = network.enlarged(coarse, (picture.shape[1], picture.shape[0]))
+        if coarse.max() < self._threshold:  # then no region's mean can reach it
+            return Detection(evidence, np.zeros(evidence.shape, np.bool_))
+        mask = self._mask(picture, evidence)
+        self._history.note_smoke(int(np.count_nonzero(mask)) / mask.size)
+        return Detection(evidence, mask)
+
+    @property
+    def _threshold(self) -> float:
+        return self._profile.thresholds[self.settings.sensitivity]
+
+    def _evidence(self, planes: NDArray[np.uint8]) -> Evidence:
+        return network.evidence(self._weights, planes)
+
+    def _smooth(self, evidence: Evidence, time_s: float) -> Evidence:
+        if self._smoothed.shape != evidence.shape:
+            # A first frame has no past to be compared with.
+            self._smoothed = np.zeros_like(evidence)
+        else:
+            elapsed_s = max(time_s - self._previous_s, 0)
+            share = 1 - math.exp(-elapsed_s / self._profile.smoothing_s)
+            self._smoothed += share * (evidence - self._smoothed)
+        self._previous_s = time_s
+        return self._smoothed
+
+    def _mask(self, picture: Picture, evidence: Evidence) -> Mask:
+        return smoke_mask(regions(picture, evidence, self._profile.superpixels), self._threshold)

@@ -12,6 +12,7 @@ import typer
 
 import tsdpc
 from monitor.arrays import Picture
+from monitor.cores import usable_cores
 from monitor.errors import SourceError, UserError
 from monitor.evaluation import report
 from monitor.evaluation.clip_list import LabelledClip, read_clip_list
@@ -19,7 +20,6 @@ from monitor.evaluation.clips import sampled_frames, score_clip
 from monitor.evaluation.contact_sheet import MOST_TILES, write_contact_sheet
 from monitor.evaluation.scoring import ClipScore
 from monitor.evaluation.stills import draw_still, find_stills, score_still
-from monitor.replay.batch import usable_cores
 from monitor.replay.plan import analysis_settings, camera_for, readable
 from monitor.settings.root import Settings
 
