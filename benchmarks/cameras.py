@@ -8,6 +8,7 @@ shows smoke all the time. Needs mediamtx, and the `bench` dependencies for the p
 """
 
 import argparse
+import itertools
 import json
 import subprocess
 import sys
@@ -23,7 +24,7 @@ import psutil
 
 from monitor.demo import SAMPLE, SMOKE_ONSET_S
 from tests.servers.footage import FPS, encode, pictures_of
-from tests.servers.program import Program
+from tests.servers.program import COMMAND, Program
 from tests.servers.rtsp import RtspServer
 from tests.servers.waiting import wait_until
 
@@ -88,13 +89,13 @@ def observe(pid, read_counts, seconds):
     )
 
 
-def ours(options, count):
+def ours(options, count, command=COMMAND):
     with site(options, count) as (folder, urls):
         cameras = {
             f"camera {index}": {"source": url, "key_frames_only": options.key_frames_only}
             for index, url in enumerate(urls)
         }
-        with Program(folder, {"cameras": cameras}) as program:
+        with Program(folder, {"cameras": cameras}, command=command) as program:
             wait_until(lambda: all(program.frames_analysed().values()) or time.sleep(0.5))
             time.sleep(options.settle)
             before = program.metrics()
@@ -177,11 +178,27 @@ def peers(options):
         print(f"| {name} | {counts[-1]} | {counts[0] / max(counts[-1], 1):.1f}x |", flush=True)
 
 
+def timeouts(options):
+    """PyAV's timeout takes the GIL at every socket read. FFmpeg's own does not."""
+    commands = {"PyAV's": COMMAND, "FFmpeg's": [sys.executable, "-m", "benchmarks.socket_timeout"]}
+    print("\n| Cameras | Timeout | Analyses a second | Mean delay | Cores |\n|---|---|---|---|---|")
+    for count, (name, command) in itertools.product(options.cameras or [32], commands.items()):
+        r = ours(options, count, command)
+        print(
+            f"| {count} at {options.stream} | {name} | {r.rates.mean():.1f} "
+            f"| {r.mean_delay_s * 1000:.0f} ms | {r.cores:.2f} |",
+            flush=True,
+        )
+
+
+TABLES = {"curve": curve, "peers": peers, "timeouts": timeouts}
+
+
 def main():
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
-    parser.add_argument("table", nargs="?", choices=["curve", "peers"])
+    parser.add_argument("table", nargs="?", choices=TABLES)
     parser.add_argument("--stream", choices=STREAMS, default="360p")
     parser.add_argument("--cameras", type=int, nargs="+", help="for peers: each one's first guess")
     parser.add_argument("--key-frames-only", action="store_true")
@@ -190,9 +207,10 @@ def main():
     parser.add_argument("--settle", type=float, default=SETTLE_S, help="seconds before that")
     options = parser.parse_args()
     if options.table:
-        {"curve": curve, "peers": peers}[options.table](options)
+        TABLES[options.table](options)
         return
     peers(options)
+    timeouts(options)
     for stream, key_frames_only in [("360p", False), ("1080p", False), ("1080p", True)]:
         options.stream, options.key_frames_only = stream, key_frames_only
         curve(options)

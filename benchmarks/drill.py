@@ -46,22 +46,14 @@ class Drill:
             )
             for name in ["bystander", *(step.__name__ for step in STEPS)]
         }
-        self.clock = folder / "clock"
-        self.clock.write_text("+0")
-        faked = {
-            "LD_PRELOAD": options.faketime,
-            "FAKETIME_TIMESTAMP_FILE": str(self.clock),
-            "FAKETIME_CACHE_DURATION": "1",
-            "FAKETIME_DONT_FAKE_MONOTONIC": "1",
-        }
+        self.clock, self.faketime = folder / "clock", options.faketime
         settings = {
             "cameras": {name: camera.settings for name, camera in self.cameras.items()},
             "storage": {"path": str(self.store)},
             "mqtt": self.broker.settings,
             "notify": {"destinations": {"hook": {"webhook": self.webhook.url}}},
         }
-        self.program = Program(folder, settings, faked if options.faketime else {})
-        stack.enter_context(self.program)
+        self.program = stack.enter_context(Program(folder, settings))
         wait_until(lambda: all(self.program.frames_analysed().values()), "every camera")
 
     def fire(self, name, footage=None):
@@ -142,6 +134,17 @@ def camera_clock_stepped(drill, name):
 
 
 def computer_clock_stepped(drill, name):
+    """It comes last: libfaketime breaks `time.sleep`, and with it the MQTT client's reconnects."""
+    drill.clock.write_text("+0")
+    drill.program.stop(signal.SIGTERM)
+    drill.program.environment = {
+        "LD_PRELOAD": drill.faketime,
+        "FAKETIME_TIMESTAMP_FILE": str(drill.clock),
+        "FAKETIME_CACHE_DURATION": "1",
+        "FAKETIME_DONT_FAKE_MONOTONIC": "1",
+    }
+    drill.program.start()
+    wait_until(lambda: drill.program.frames_analysed()[name], "the camera")
     drill.clock.write_text("+400d")
     time.sleep(4)
     drill.clock.write_text("-1d")
@@ -193,7 +196,7 @@ def kill_9(drill, name):
 
 STEPS = [
     *[server_killed, stream_stalled, packets_corrupted, resolution_changed, camera_clock_stepped],
-    *[computer_clock_stepped, broker_and_webhook_down, disk_full, kill_9],
+    *[broker_and_webhook_down, disk_full, kill_9, computer_clock_stepped],
 ]
 
 

@@ -4,7 +4,7 @@ import errno
 import logging
 import threading
 import time
-from collections.abc import Callable, Generator
+from collections.abc import Callable, Generator, Iterator
 from contextlib import closing, suppress
 from functools import cached_property
 
@@ -118,7 +118,7 @@ class NetworkStream(LiveSource):
         decoder = LazyDecoder(stream.codec_context, key_frames_only=key_frames_only)
         # A video file or a playlist on a web server arrives faster than it plays.
         pacer = Pacer() if container.format.name == "hls" or container.duration else None
-        for packet in container.demux(stream):
+        for packet in _until_stalled(container.demux(stream)):
             if not packet.size:
                 continue
             if pacer and packet.dts is not None:
@@ -150,3 +150,13 @@ class NetworkStream(LiveSource):
             reason = "unknown name or broken link" if error.errno == errno.EIO else error.strerror
             return SourceError(f"cannot reach {address}: {reason}; check the address and port")
         return SourceError(f"{address} would not send video: {error.strerror}")
+
+
+def _until_stalled(packets: Iterator[Packet]) -> Iterator[Packet]:
+    """A read that times out first gives the frame that FFmpeg's parser held back, as if new."""
+    asked_s = time.monotonic()
+    for packet in packets:
+        if time.monotonic() - asked_s >= READ_TIMEOUT_S:
+            raise av.ExitError(errno.ETIMEDOUT, "stalled")
+        yield packet
+        asked_s = time.monotonic()

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from monitor.errors import SettingsError, SourceError
+from monitor.errors import SettingsError
 from monitor.live.signals import listening
 
 if TYPE_CHECKING:
@@ -48,12 +48,8 @@ def _one_camera(source: str) -> "Settings":
     from monitor.settings.source import kind_of
 
     is_recording = kind_of(source) == "recording"
-    if is_recording and not Path(source).exists():
-        from monitor.redaction import redact
-
-        shown = redact(source).rpartition("@")[2]  # it may be a URL with the rtsp:// left off
-        raise SourceError(f"{shown}: no such file; a camera's URL starts with rtsp:// or http://")
-    name = Path(source).resolve().stem[:100] if is_recording else "camera"
+    is_there = is_recording and Path(source).exists()
+    name = Path(source).resolve().stem[:100] if is_there else "camera"
     settings = settings_from({"cameras": {name: {"source": source}}}, "SOURCE")
     if is_recording:
         # A camera may come up later. A file that is no video will not.

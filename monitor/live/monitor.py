@@ -114,8 +114,10 @@ class Monitor:
         self._apply_cameras(self._cameras)
         if settings != before:
             _log.info("The settings were reloaded")
-        if settings.web != before.web:
-            _log.warning("Changes under `web` take effect at the next start")
+        if settings.web.model_dump(exclude={"password"}) != before.web.model_dump(
+            exclude={"password"}
+        ):
+            _log.warning("Changes under `web`, but for the password, take effect at the next start")
 
     def _apply_cameras(self, running: dict[str, LiveCamera]) -> None:
         for name in running.keys() - self.settings.cameras.keys():

@@ -1,5 +1,6 @@
 """Where a camera's picture comes from, and how to connect to it."""
 
+import re
 from pathlib import Path
 from typing import Literal, Self
 from urllib.parse import quote, urlsplit
@@ -11,6 +12,11 @@ from monitor.settings.fields import resolve_path
 
 SourceKind = Literal["stream", "device", "recording"]
 _SCHEMES = ("rtsp", "rtsps", "http", "https")
+_URL_STARTS = f"a camera's URL starts with one of {'://, '.join(_SCHEMES)}://"
+# A scheme with the wrong slashes, or none before a login, an IP address or a host and port.
+_MISTYPED_URL = re.compile(
+    r"(rtsp|http)s?(:|;|//)|[^:/\\]+:(?![/\\]).*@|(\d+(\.\d+){3}|[\w.-]+:\d+)(/|$)", re.IGNORECASE
+)
 
 
 class SourceSettings(DecodingSettings):
@@ -52,13 +58,15 @@ class SourceSettings(DecodingSettings):
     @classmethod
     def _usable_url(cls, source: str, info: ValidationInfo) -> str:
         source = source.strip()
+        if kind_of(source) == "recording" and _MISTYPED_URL.match(source):
+            raise ValueError(f"{_URL_STARTS}; if this is a file, put ./ before its name")
         if kind_of(source) == "recording" and info.context:
             return str(resolve_path(source, info))
         if kind_of(source) != "stream":
             return source
         scheme, rest = source.split("://", 1)
         if scheme.lower() not in _SCHEMES:
-            raise ValueError(f"a camera's URL starts with one of {'://, '.join(_SCHEMES)}://")
+            raise ValueError(_URL_STARTS)
         if not _has_host(source):
             raise ValueError(
                 "the URL has no valid host and port; if it holds a password with / ? or # in it, "

@@ -73,11 +73,12 @@ def test_the_size_follows_a_change_of_resolution_and_time_ignores_the_cameras_cl
     assert first.time_s < changed.time_s <= time.monotonic()
 
 
-def test_a_stalled_stream_ends_the_read(server, monkeypatch):
+def test_a_stalled_stream_ends_the_read_with_no_stale_frame(server, monkeypatch):
     monkeypatch.setattr(stream, "READ_TIMEOUT_S", 1)
     camera = server.camera("stalling", numbered())
     with frames_of(camera.settings) as frames, pytest.raises(SourceError, match="stalled"):
-        for _ in frames:
+        for frame in frames:
+            assert frame.time_s - camera.sent_s[number_in(frame)] < 1
             camera.stalled = True
 
 

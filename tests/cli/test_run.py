@@ -73,8 +73,8 @@ def test_under_systemd_it_reports_reloads_on_sighup_and_stops_on_sigterm(tmp_pat
 @pytest.mark.parametrize(
     ("target", "message"),
     [
-        ("absent.mp4", "absent.mp4: no such file"),
-        ("me:hunter@cam/stream", "starts with rtsp://"),
+        ("absent.mp4", "absent.mp4: No such file"),
+        ("me:hunter@cam/stream", "starts with one of rtsp://"),
         ("text.mp4", "text.mp4"),
         ("empty.yaml", "no cameras"),
     ],

@@ -18,12 +18,13 @@ COMMAND = [sys.executable, "-m", "monitor"]
 class Program:
     """Each start adds to `events`, where `seen_s` is when an event was printed."""
 
-    def __init__(self, folder, settings, environment=None):
+    def __init__(self, folder, settings, environment=None, command=COMMAND):
         self.path = folder / "monitor.yaml"
         self.port = free_port()
         self.events = []
         self.process = None
-        self._environment = environment or {}
+        self.environment = environment or {}
+        self._command = command
         self._errors = folder / "stderr.txt"
         self.write(settings)
 
@@ -40,10 +41,10 @@ class Program:
     def start(self):
         with self._errors.open("a") as errors:
             self.process = subprocess.Popen(
-                [*COMMAND, "run", self.path, "--json"],
+                [*self._command, "run", self.path, "--json"],
                 stdout=subprocess.PIPE,
                 stderr=errors,
-                env=os.environ | self._environment,
+                env=os.environ | self.environment,
             )
         self._reader = threading.Thread(target=self._read, args=[self.process.stdout], daemon=True)
         self._reader.start()

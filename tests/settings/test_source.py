@@ -26,6 +26,8 @@ def test_any_login_survives_the_url_and_leaves_the_host_alone(username, password
         ("/dev/v4l/by-id/usb-cam", "device", "/dev/v4l/by-id/usb-cam"),
         ("RTSP://me:p@ss@cam:554/token", "stream", "cam:554"),
         ("http://[::1]:81/video?pwd=x", "stream", "[::1]:81"),
+        ("C:\\clips\\me@yard.mp4", "recording", "C:\\clips\\me@yard.mp4"),
+        ("http-test 12:30.mp4", "recording", "http-test 12:30.mp4"),
         ("clips/yard.mp4", "recording", "clips/yard.mp4"),
     ],
 )
@@ -37,6 +39,11 @@ def test_kinds_and_their_harmless_addresses(source, kind, address):
 @pytest.mark.parametrize(
     ("values", "advice"),
     [
+        ({"source": "me:hunter@192.0.2.1/a"}, "starts with one of"),
+        ({"source": "rtsp:/me:hunter@cam/a"}, "starts with one of"),
+        ({"source": "rtsp:\\\\cam\\a?pwd=hunter"}, "starts with one of"),
+        ({"source": "192.0.2.1/a?pwd=hunter"}, "starts with one of"),
+        ({"source": "cam:554/hunter"}, "starts with one of"),
         ({"source": "rtps://cam/a"}, "starts with one of"),
         ({"source": "rtsp://me:hunter/2@cam/a"}, "under username and password"),
         ({"source": "rtsp://me:12#hunter@cam/a"}, "under username and password"),
