@@ -11,6 +11,7 @@ from av.container import InputContainer
 
 from monitor.capture.decoding import DECODER_OPTIONS, hardware_decoder
 from monitor.capture.frame import MAX_PIXELS
+from monitor.capture.salvage import Salvage, salvage
 from monitor.errors import SourceError
 from monitor.settings.decoding import DecodingSettings
 
@@ -21,8 +22,8 @@ _OPEN_OPTIONS = DECODER_OPTIONS | {"protocol_whitelist": "file"}
 _FALLBACK_FPS = 25
 # Encoders write their clock's rate in place of a frame rate that varies.
 _HIGHEST_REAL_FPS = 240
-# Headers round, and the last frames are stored out of order.
-_SLACK_S = 1.0
+_HEADER_ROUNDING_S = 0.25
+_REORDERING_S = 1.0
 _TRANSPORT_PACKET_SIZES = (188, 192, 204)
 
 
@@ -30,13 +31,16 @@ class VideoPackets:
     """Iterates over one stream's packets, as far as the file can be read."""
 
     def __init__(
-        self, container: InputContainer, stream: av.VideoStream, interval_s: float | None
+        self, container: InputContainer, stream: av.VideoStream, size: int, interval_s: float | None
     ) -> None:
         self.stream = stream
         self.progress = 0.0
         self.damaged = False
+        self.notes: list[str] = []
+        # Matroska's writer goes back to fill in the length when it closes the file.
+        self.unfinished = container.format.name.startswith("matroska") and not container.duration
         self.last_stamp_s: float | None = None
-        self._container = container
+        self._container, self._size = container, size
         self._end_s = 0.0
         flags = av.format.Flags(container.format.flags)
         self._broadcast = av.format.Flags.ts_discont in flags
@@ -54,12 +58,11 @@ class VideoPackets:
         self._tick = (stream.time_base or 1) if self.stamped else self.interval_s
 
     def __iter__(self) -> Iterator[av.Packet[av.VideoStream]]:
-        size = self._container.size or 1
         try:
             for number, packet in enumerate(self._video_packets()):
                 if not self.stamped:
                     packet.pts = number
-                self.progress = min((packet.pos or 0) / size, 1) or self.progress
+                self.progress = min((packet.pos or 0) / self._size, 1) or self.progress
                 self.damaged |= packet.is_corrupt
                 # Half a packet can cost the frames that the decoder still holds.
                 if self._broadcast or not packet.is_corrupt:
@@ -68,7 +71,7 @@ class VideoPackets:
         except (av.FFmpegError, IndexError):  # IndexError: damage made a new stream appear
             self.damaged = True
         if self._container.format.name == "mpegts":
-            self.damaged |= all(size % whole for whole in _TRANSPORT_PACKET_SIZES)
+            self.damaged |= all(self._size % whole for whole in _TRANSPORT_PACKET_SIZES)
 
     def seconds(self, ticks: int | None) -> float | None:
         return None if ticks is None else float(ticks * self._tick)
@@ -82,7 +85,7 @@ class VideoPackets:
         if self._container.format.name == "avi":  # FFmpeg shortens the duration to fit the file
             stated_s = float(self.stream.frames * self._tick)
         missing_s = stated_s - self._end_s
-        return missing_s if missing_s > _SLACK_S + 2 * self.interval_s else 0
+        return missing_s if missing_s > _HEADER_ROUNDING_S + 2 * self.interval_s else 0
 
     def _video_packets(self) -> Iterator[av.Packet[av.VideoStream]]:
         for packet in self._container.demux():
@@ -93,7 +96,7 @@ class VideoPackets:
                 yield packet  # type: ignore[misc]
 
     def _note_stamp(self, stamp_s: float | None) -> None:
-        reordering_s = _SLACK_S + 4 * self.interval_s
+        reordering_s = _REORDERING_S + 4 * self.interval_s
         if stamp_s is not None and not 0 < (self.last_stamp_s or 0) - stamp_s < reordering_s:
             self.last_stamp_s = stamp_s
 
@@ -103,7 +106,8 @@ def open_video(
     path: Path, decoding: DecodingSettings, interval_s: float | None = None
 ) -> Iterator[VideoPackets]:
     """`interval_s` is the time between frames, used only if the file has no timestamps."""
-    with _open(path, decoding) as container:
+    container, salvaged = _open(path, decoding)
+    with container:
         covers = av.stream.Disposition.attached_pic
         streams = [stream for stream in container.streams.video if not stream.disposition & covers]
         if not streams or container.format.name in _TEXT_FORMATS:
@@ -113,10 +117,13 @@ def open_video(
             raise SourceError(f"{path}: no decoder for its codec; export it as H.264")
         if stream.width * stream.height > MAX_PIXELS:
             raise SourceError(f"{path}: the picture has over {MAX_PIXELS // 10**6} million pixels")
-        yield VideoPackets(container, stream, interval_s)
+        interval_s = interval_s or (salvaged.interval_s if salvaged else None)
+        packets = VideoPackets(container, stream, path.stat().st_size, interval_s)
+        packets.notes += [salvaged.note] if salvaged else []
+        yield packets
 
 
-def _open(path: Path, decoding: DecodingSettings) -> InputContainer:
+def _open(path: Path, decoding: DecodingSettings) -> tuple[InputContainer, Salvage | None]:
     try:
         with path.open("rb") as file:
             start = file.read(8)
@@ -127,14 +134,20 @@ def _open(path: Path, decoding: DecodingSettings) -> InputContainer:
     hardware = hardware_decoder(decoding)
     try:
         # With the prefix, a name such as 12:30.mp4 is not taken for a URL.
-        return av.open(
+        container = av.open(
             f"file:{path}", options=_OPEN_OPTIONS, metadata_errors="replace", hwaccel=hardware
         )
     except (av.FFmpegError, RuntimeError) as error:
         if hardware and not isinstance(error, av.InvalidDataError):
             problem = f"the {decoding.hardware_decoding} decoder did not start; check its driver"
-        elif start.endswith(b"ftyp"):
-            problem = "cut off before the recorder wrote its index; repair it, such as with untrunc"
-        else:
+        elif not start.endswith(b"ftyp"):
             problem = "not a video"
+        elif salvaged := salvage(path):
+            return salvaged.open(), salvaged
+        else:
+            problem = (
+                "cut off before the recorder wrote its index; "
+                "put a whole recording from the same camera beside it, to take the format from"
+            )
         raise SourceError(f"{path}: {problem}") from None
+    return container, None

@@ -44,12 +44,17 @@ class DecodedFrame:
     """A PyAV frame. It is converted and scaled in one step, and only when asked."""
 
     def __init__(
-        self, frame: av.VideoFrame, time_s: float, pixel_aspect: Fraction | None = None
+        self,
+        frame: av.VideoFrame,
+        time_s: float,
+        pixel_aspect: Fraction | None = None,
+        rotation: int = 0,
     ) -> None:
-        """`pixel_aspect` is the stream's `sample_aspect_ratio`."""
+        """`pixel_aspect` and `rotation`, in degrees, are the stream's."""
         self.time_s = time_s
         self._frame = frame
         self._pixel_aspect = pixel_aspect or 1
+        self._quarter_turns = round((rotation or frame.rotation) / 90)
         # PyAV rewrites the frame's colour tags for the length of a conversion.
         self._converting = threading.Lock()
 
@@ -75,10 +80,6 @@ class DecodedFrame:
         return np.ascontiguousarray(
             np.rot90(scaled.to_ndarray()[::fields], self._quarter_turns), np.uint8
         )
-
-    @property
-    def _quarter_turns(self) -> int:
-        return round(self._frame.rotation / 90)
 
     def _turned(self, size: Size) -> Size:
         return (size[1], size[0]) if self._quarter_turns % 2 else size

@@ -6,6 +6,7 @@ from typing import Protocol
 from monitor.capture.images import IMAGE_SUFFIXES, ImageFolder, list_files, natural_order
 from monitor.capture.source import Source
 from monitor.capture.video_file import VideoFile
+from monitor.errors import SourceError
 from monitor.settings.decoding import DecodingSettings
 
 # Only for picking videos out of a folder; a file that is named is tried whatever its suffix.
@@ -42,12 +43,16 @@ def open_recording(
     return VideoFile(path, fps, decoding, threads, image_interval_s)
 
 
-def recordings_in(folder: Path) -> list[Path]:
-    """Its videos, and itself if it is an image sequence; failing both, those of its subfolders."""
-    videos, images = list_files(folder, VIDEO_SUFFIXES), list_files(folder, IMAGE_SUFFIXES)
-    # Recorders keep a thumbnail beside each video.
-    found = [*videos, folder] if len(images) > len(videos) else videos
-    if found:
-        return found
+def recordings_in(folder: Path, *, sequences: bool = True) -> list[Path]:
+    """The videos and image sequences at any depth. A sequence's subfolders are not sequences."""
+    try:
+        videos, images = list_files(folder, VIDEO_SUFFIXES), list_files(folder, IMAGE_SUFFIXES)
+    except SourceError:
+        return [folder]  # to fail with its own message, and hide no other
+    # Recorders keep a thumbnail beside each video, and one picture is no sequence.
+    is_sequence = sequences and len(images) > max(len(videos), 1)
+    found = [*videos, folder] if is_sequence else videos
     inner = [p for p in folder.iterdir() if p.is_dir() and not p.is_symlink() and p.name[0] != "."]
-    return [path for each in sorted(inner, key=natural_order) for path in recordings_in(each)]
+    for each in sorted(inner, key=natural_order):
+        found += recordings_in(each, sequences=sequences and not is_sequence)
+    return found

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from pathlib import Path
 
 import av
@@ -11,13 +10,12 @@ import av
 from monitor.capture.containers import VideoPackets, open_video
 from monitor.capture.decoding import DecodedFrame, configure_decoder
 from monitor.capture.frame import Frame
+from monitor.capture.skipping import Skipper
 from monitor.capture.source import Sampler
 from monitor.capture.timeline import Timeline
 from monitor.errors import SourceError
 from monitor.settings.decoding import DecodingSettings
 
-# H.264 stores a frame at most this many places from where it is shown.
-_REORDER_WINDOW = 16
 # Damage this near the end is the place where the recording was cut off.
 _LAST_MOMENT_S = 1.0
 
@@ -67,12 +65,14 @@ class _Reading:
         self._by_packet = packets.stamped_as_shown or key_frames_only
         self._timeline = Timeline(packets.interval_s)
         self._sampler = Sampler(fps, packets.mean_interval_s) if fps else None
-        self._recent: deque[tuple[int, float]] = deque(maxlen=_REORDER_WINDOW)
         self._damaged_s: float | None = None
 
     def frames(self) -> Iterator[Frame]:
         packets, aspect = self._packets, self._packets.stream.sample_aspect_ratio
+        rotation = 0
         for frame in self._decoded():
+            # H.264 may state it on key frames alone.
+            rotation = frame.rotation or rotation
             time_s = self._timeline.place(self._stamp(frame))
             self.duration_s = time_s + packets.interval_s
             if self._damaged_s is None and (frame.is_corrupt or packets.damaged):
@@ -80,12 +80,12 @@ class _Reading:
                 read_s = self._timeline.expected(packets.last_stamp_s)
                 self._damaged_s = read_s if self._key_frames_only else time_s
             if not self._sampler or self._sampler.take(time_s):
-                yield DecodedFrame(frame, time_s, aspect)
+                yield DecodedFrame(frame, time_s, aspect, rotation)
         if self._by_packet and (last_s := self._timeline.expected(packets.last_stamp_s)):
             self.duration_s = max(self.duration_s, last_s + packets.interval_s)
 
     def notes(self) -> list[str]:
-        packets, notes = self._packets, []
+        packets, notes = self._packets, [*self._packets.notes]
         if not packets.stamped:
             notes.append(f"no timestamps; taken as {1 / packets.interval_s:.4g} frames a second")
         if self._timeline.jumps:
@@ -97,17 +97,15 @@ class _Reading:
             notes.append(f"cut off at {self.duration_s:.1f} s, {missing_s:.1f} s short of its end")
         elif not damaged_early and (packets.damaged or self._damaged_s is not None):
             notes.append(f"cut off at {self.duration_s:.1f} s, in the middle of a frame")
+        elif packets.unfinished:
+            notes.append(f"read to {self.duration_s:.1f} s; it states no length, so may be cut off")
         return notes
 
     def _decoded(self) -> Iterator[av.VideoFrame]:
-        for packet in self._packets:
-            if self._by_packet and not self._key_frames_only:
-                needed = self._may_be_sampled(packet)
-                if not needed and self._decoder.codec.intra_only:
-                    continue
-                # Only H.264 marks exactly those frames that no other is built on.
-                if self._decoder.name == "h264":
-                    self._decoder.skip_frame = "DEFAULT" if needed else "NONREF"
+        packets: Iterable[av.Packet[av.VideoStream]] = self._packets
+        if self._sampler and self._by_packet and not self._key_frames_only:
+            packets = Skipper(self._packets, self._timeline, self._sampler)
+        for packet in packets:
             yield from self._decode(packet)
         yield from self._decode(None)
 
@@ -117,16 +115,6 @@ class _Reading:
         except av.FFmpegError:
             self._packets.damaged = True
             return []
-
-    def _may_be_sampled(self, packet: av.Packet[av.VideoStream]) -> bool:
-        """False if an earlier frame of the same sampling slot has already gone by."""
-        time_s = self._timeline.expected(self._packets.seconds(packet.pts))
-        if time_s is None or not self._sampler:
-            return True
-        slot = self._sampler.slot(time_s)
-        beaten = any(other == slot and other_s < time_s for other, other_s in self._recent)
-        self._recent.append((slot, time_s))
-        return not beaten
 
     def _stamp(self, frame: av.VideoFrame) -> float | None:
         if self._by_packet:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from monitor.capture.images import natural_order
 from monitor.capture.recordings import recordings_in
-from monitor.errors import SourceError, UserError
+from monitor.errors import UserError
 from monitor.settings.analysis import AnalysisSettings, DetectionSettings, ProfileName
 from monitor.settings.decoding import DecodingSettings
 from monitor.settings.root import Settings
@@ -56,7 +56,7 @@ def _expand(argument: Path) -> Iterator[Path]:
         else:  # Windows shells leave wildcards to the program
             matches = map(Path, glob(str(argument)))  # noqa: PTH207 (Path.glob takes no absolute)
             yield from sorted(matches, key=natural_order) or [argument]
-    except (OSError, SourceError):
+    except OSError:
         yield argument
 
 

@@ -72,3 +72,10 @@ def test_a_folder_with_no_readable_image_is_an_error(tmp_path):
 def test_a_recorders_tree_of_folders_is_searched(tmp_path):
     touch(tmp_path, "day10/a.MP4", "day10/a.jpg", "day9/stills/1.jpg", "day9/stills/2.jpg")
     assert recordings_in(tmp_path) == [tmp_path / "day9/stills", tmp_path / "day10/a.MP4"]
+
+
+def test_files_beside_a_subfolder_do_not_hide_it(tmp_path):
+    touch(tmp_path, "a.mp4", "logo.png", "day/b.mp4", "day/c/1.jpg", "day/c/2.jpg")
+    touch(tmp_path, "day/c/small/1.jpg", "day/c/small/2.jpg", "day/c/small/d.avi")
+    found = [path.relative_to(tmp_path).as_posix() for path in recordings_in(tmp_path)]
+    assert found == ["a.mp4", "day/b.mp4", "day/c", "day/c/small/d.avi"]

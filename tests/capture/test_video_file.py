@@ -5,7 +5,9 @@ import numpy as np
 import pytest
 
 from monitor.capture import containers
+from monitor.capture.skipping import Skipper
 from monitor.capture.source import Sampler
+from monitor.capture.timeline import Timeline
 from monitor.capture.video_file import VideoFile
 from monitor.errors import SourceError
 from monitor.settings.decoding import DecodingSettings
@@ -83,6 +85,14 @@ def test_rotated_video_is_turned_upright(tmp_path, turns):
     assert shows_card(frame.rgb((64, 48)))
 
 
+def test_a_rotation_stated_on_key_frames_alone_holds_for_all(tmp_path):
+    plain = write_video(tmp_path / "plain.h264", [np.rot90(card(), 2)] * 5)
+    half_turn = b"\0\0\1\x06\x2f\x03\x10\x00\x09\x80"  # a display orientation message
+    key_slice = b"\0\0\1\x65"
+    plain.write_bytes(plain.read_bytes().replace(key_slice, half_turn + key_slice, 1))
+    assert [shows_card(frame.rgb(SIZE)) for frame in VideoFile(plain).frames()] == [True] * 5
+
+
 def test_wide_pixels_become_square(tmp_path):
     def widen(stream):
         stream.codec_context.sample_aspect_ratio = Fraction(2)
@@ -131,16 +141,40 @@ def test_a_bare_stream_takes_the_stated_interval(tmp_path):
 
 
 @pytest.mark.parametrize("threads", [1, 3])
-@pytest.mark.parametrize(("codec", "pixels"), [("libx264", "yuv420p"), ("mjpeg", "yuvj420p")])
-def test_skipping_changes_no_sampled_frame(tmp_path, codec, pixels, threads):
-    uneven = np.random.default_rng(1).choice([0.02, 0.033, 0.09], 120).cumsum().tolist()
-    path = write_video(tmp_path / "a.mkv", drifting(120), 30, codec, pixels, uneven)
-    sampler = Sampler(5)
+@pytest.mark.parametrize("fps", [5, 0.7])
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [
+        ("a.mkv", {"g": "13"}),
+        ("a.ts", {"g": "13", "bf": "0"}),
+        ("a.mkv", {"g": "13", "x264-params": "open-gop=1"}),
+        ("a.mkv", {"g": "13", "x264-params": "intra-refresh=1"}),
+        ("a.mkv", {"codec": "libx265", "x265-params": "keyint=13:open-gop=0"}),
+        ("a.mkv", {"codec": "libx265", "x265-params": "keyint=13:open-gop=1"}),
+        ("a.mkv", {"codec": "mjpeg", "pixels": "yuvj420p"}),
+    ],
+)
+def test_skipping_changes_no_sampled_frame(tmp_path, name, encoding, fps, threads):
+    uneven = np.random.default_rng(1).choice([0.02, 0.033, 0.09], 120).cumsum()
+    uneven[70:] += 5000.07  # the clock jumps
+    path = write_video(tmp_path / name, drifting(120), 30, times=uneven.tolist(), **encoding)
+    sampler = Sampler(fps)
     expected = [frame for frame in VideoFile(path).frames() if sampler.take(frame.time_s)]
-    sampled = list(VideoFile(path, fps=5, threads=threads).frames())
+    sampled = list(VideoFile(path, fps, threads=threads).frames())
     assert [frame.time_s for frame in sampled] == [frame.time_s for frame in expected]
     for ours, theirs in zip(sampled, expected, strict=True):
         assert np.array_equal(ours.rgb(SIZE), theirs.rgb(SIZE))
+
+
+@pytest.mark.parametrize("name", ["a.mp4", "a.ts"])
+def test_frames_after_the_last_sampled_one_of_a_group_are_not_decoded(tmp_path, name):
+    path = write_video(tmp_path / name, drifting(50), g="10", bf="0", sc_threshold="0")
+    timeline = Timeline(0.1)
+    with containers.open_video(path, DecodingSettings()) as packets:
+        kept = [
+            timeline.place(packets.seconds(p.pts)) for p in Skipper(packets, timeline, Sampler(2))
+        ]
+    assert [round(10 * time_s) for time_s in kept] == [n for n in range(50) if n % 10 < 6 or n > 45]
 
 
 @pytest.mark.parametrize("name", ["a.mp4", "a.avi", "a.h264"])
@@ -160,6 +194,12 @@ def test_a_cut_off_recording_is_read_that_far(tmp_path, suffix):
     video = VideoFile(path, fps=5)
     assert 4 < times_of(video)[-1] < 7
     assert "cut off at" in video.notes[0]
+
+
+def test_a_matroska_file_that_was_never_closed_says_so(tmp_path):
+    video = VideoFile(write_video(tmp_path / "a.mkv", drifting(10), muxer={"live": "1"}))
+    assert len(times_of(video)) == 10
+    assert video.notes == ["read to 1.0 s; it states no length, so may be cut off"]
 
 
 def test_damage_in_the_middle_is_passed_and_reported(tmp_path):
@@ -195,13 +235,6 @@ def test_sound_alone_is_not_a_video(tmp_path):
         container.mux(stream.encode(silence))
     with pytest.raises(SourceError, match="not a video"):
         first_frames(VideoFile(tmp_path / "a.wav"))
-
-
-def test_an_mp4_that_was_never_closed_says_so(tmp_path):
-    path = write_video(tmp_path / "a.mp4", drifting(50))
-    path.write_bytes(path.read_bytes().split(b"moov")[0][:-4])
-    with pytest.raises(SourceError, match="cut off before the recorder wrote its index"):
-        first_frames(VideoFile(path))
 
 
 def test_an_oversized_picture_is_refused(tmp_path, monkeypatch):
