@@ -92,7 +92,7 @@ def events(
         if out:
             # Without the mark, Excel misreads names that are not ASCII.
             encoding = "utf-8-sig" if form == Format.csv else "utf-8"
-            _write(out, map(typer.unstyle, pieces) if form == Format.text else pieces, encoding)
+            _write(out, pieces, encoding)
         else:
             for piece in pieces:
                 typer.echo(piece if form == Format.text else piece.encode(), nl=False)
@@ -126,7 +126,8 @@ def _mention_unknown(store: "EventReader", cameras: "Sequence[str]") -> None:
 def _write(out: Path, pieces: "Iterator[str]", encoding: str) -> None:
     try:
         with out.open("w", encoding=encoding, newline="") as file:
-            file.writelines(pieces)
+            for piece in pieces:
+                typer.echo(piece, file, nl=False)  # which drops the colours
     except OSError as error:
         raise UserError(f"{out}: {error.strerror}") from None
 

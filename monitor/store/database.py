@@ -2,6 +2,7 @@
 
 import logging
 import sqlite3
+from contextlib import ExitStack
 from datetime import datetime
 from pathlib import Path
 
@@ -54,18 +55,19 @@ COMMIT;
 def connect_to_read(folder: Path) -> sqlite3.Connection:
     """A connection that never blocks the monitor. With no store yet, it reads as empty."""
     path = folder.absolute() / FILE_NAME
-    if path.exists():
-        connection = sqlite3.connect(f"{path.as_uri()}?mode=ro", uri=True)
-        try:
-            if _has_schema(connection, path):
-                return connection
-        except BaseException:
-            connection.close()
+    try:
+        connection = _open_to_read(path, "mode=ro") if path.exists() else None
+    except sqlite3.OperationalError:
+        # Even a reader makes side files, which a full or read-only disk refuses. With nothing in
+        # the write-ahead log, it can do without them.
+        pending = path.with_name(f"{FILE_NAME}-wal")
+        if pending.exists() and pending.stat().st_size:
             raise
-        connection.close()
-    empty = sqlite3.connect(":memory:")
-    empty.executescript(_SCHEMA)
-    return empty
+        connection = _open_to_read(path, "immutable=1")
+    if connection is None:
+        connection = sqlite3.connect(":memory:")
+        connection.executescript(_SCHEMA)
+    return connection
 
 
 def connect_to_write(folder: Path, *, exclusive: bool = False) -> sqlite3.Connection:
@@ -97,6 +99,16 @@ def set_aside_if_damaged(folder: Path, error: Exception) -> bool:
         return False
     log.error("The store was damaged. It is kept as %s, and a new one is begun", folder / new_name)
     return True
+
+
+def _open_to_read(path: Path, options: str) -> sqlite3.Connection | None:
+    with ExitStack() as unless_usable:
+        connection = sqlite3.connect(f"{path.as_uri()}?{options}", uri=True)
+        unless_usable.callback(connection.close)
+        if not _has_schema(connection, path):
+            return None
+        unless_usable.pop_all()
+        return connection
 
 
 def _has_schema(connection: sqlite3.Connection, path: Path) -> bool:

@@ -36,7 +36,7 @@ class Housekeeping:
     @property
     def fault(self) -> str | None:
         """Why evidence cannot be kept, in words for the operator."""
-        problem = self._store.writer.problem
+        problem = self._store.writer.fault
         return self._disk_problem or (problem and f"events cannot be stored: {problem}")
 
     def apply(self, settings: StorageSettings) -> None:

@@ -16,11 +16,13 @@ _CLOSED = "NOT IN (SELECT event_id FROM open_events)"
 
 def enforce_retention(store: Store, settings: StorageSettings) -> None:
     """Delete by age, then by size, oldest first. Alarms that are still in force are kept."""
-    if not store.writer.flush():
-        return
+    store.writer.flush()
     oldest = store.clock.now() - settings.keep_days * DAY_S
     room = settings.max_gigabytes * 1e9 - _database_bytes(store)
     _delete_files(store, oldest, room)
+    # Files go even while nothing can be written: on a full disk, that is what makes room.
+    if not store.writer.flush():
+        return
     _delete_history(store, max(oldest, store.clock.now() - HISTORY_DAYS * DAY_S))
     while _delete_events(store, oldest, settings.max_gigabytes * 1e9):
         pass
@@ -44,7 +46,9 @@ def _delete_files(store: Store, oldest: float, room: float) -> None:
         if stamp >= oldest and excess <= 0:
             continue
         try:
-            delete_file(store, name, event_id)
+            # One that went in an earlier round is already waiting for the disk to note that.
+            if store.file(name) or not store.writer.problem:
+                delete_file(store, name, event_id)
             excess -= size
         except OSError as error:  # on Windows, while it is being played; the next round gets it
             log.warning("Cannot delete %s: %s", name, error.strerror)

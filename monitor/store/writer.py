@@ -3,6 +3,7 @@
 import logging
 import sqlite3
 import threading
+import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -17,6 +18,9 @@ Statement = tuple[str, Sequence[object]]
 _RETRY_S = 1.0
 # A disk that takes longer than this is treated as failed, so that alarms go out regardless.
 _PATIENCE_S = 2.0
+# A busy disk stalls for seconds now and then, which is no reason to wake anybody.
+_LONGEST_STALL_S = 15.0
+_NOT_RESPONDING = "the disk is not responding"
 # What may wait in memory for a failed disk: some tens of thousands of events.
 _MOST_WAITING = 200_000
 
@@ -26,6 +30,7 @@ class Writer:
 
     def __init__(self, folder: Path) -> None:
         self.problem: str | None = None
+        self._stalled_at = 0.0
         self._folder = folder
         self._connection: sqlite3.Connection | None = None
         self._changed = threading.Condition()
@@ -35,6 +40,13 @@ class Writer:
         self._closing = False
         self._thread = threading.Thread(target=self._run, name="store", daemon=True)
         self._thread.start()
+
+    @property
+    def fault(self) -> str | None:
+        """The problem, unless it is a stall that may yet pass."""
+        problem = self.problem
+        may_pass = time.monotonic() - self._stalled_at < _LONGEST_STALL_S
+        return None if problem == _NOT_RESPONDING and may_pass else problem
 
     def write(self, sql: str, *values: object) -> None:
         with self._changed:
@@ -61,7 +73,7 @@ class Writer:
             if not self._changed.wait_for(
                 lambda: self._committed >= goal or self.problem, _PATIENCE_S
             ):
-                self.problem = "the disk is not responding"
+                self.problem, self._stalled_at = _NOT_RESPONDING, time.monotonic()
             return self._committed >= goal
 
     def close(self, timeout_s: float) -> None:

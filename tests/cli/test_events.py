@@ -50,10 +50,14 @@ def test_a_csv_file_opens_in_a_spreadsheet(cli, folder):
     assert "склад" in out.read_text(encoding="utf-8-sig")
 
 
-@pytest.mark.parametrize(("name", "start"), [("a.csv", "\ufeffid,"), ("a.jsonl", '{"type"')])
+@pytest.mark.parametrize(
+    ("name", "start"), [("a.csv", "\ufeffid,"), ("a.jsonl", '{"type"'), ("a.txt", "     1  20")]
+)
 def test_the_file_name_chooses_the_format(cli, folder, name, start):
     cli("events", folder, "--out", folder / name)
-    assert (folder / name).read_text(encoding="utf-8").startswith(start)
+    text = (folder / name).read_text(encoding="utf-8")
+    assert text.startswith(start)
+    assert "\x1b" not in text
 
 
 def test_marked_clips_are_listed_as_clear_while_the_monitor_runs(cli, tmp_path):
