@@ -15,16 +15,19 @@ from contextlib import closing
 from dataclasses import replace
 from datetime import datetime, timedelta
 from pathlib import Path
+from urllib.parse import quote
 
 import numpy as np
 
 from monitor.alerts.events import Event
+from monitor.demo import SAMPLE
 from monitor.settings.outputs import StorageSettings
 from monitor.store.database import FILE_NAME
 from monitor.store.events import EventFilter, EventReader
 from monitor.store.history import History
 from monitor.store.store import DAY_S, Store
 from tests.outputs.rig import Rig, analysis_of, to_webhook
+from tests.servers.program import Program
 from tests.servers.waiting import wait_until
 from tests.servers.webhook import Webhook
 
@@ -100,6 +103,25 @@ def time_lists(reader, count):
     )
 
 
+def time_api(folder, scratch):
+    """As the page asks for it, from a monitor that is watching a camera meanwhile."""
+    settings = {"cameras": {"yard": {"source": str(SAMPLE)}}, "storage": {"path": str(folder)}}
+    hour_ago = quote((END - timedelta(hours=1)).isoformat())
+    mixes = itertools.product(
+        ["", "camera=rare", "camera=camera-0&camera=camera-1"],
+        ["", "type=alarm", "type=alarm&type=fault"],
+        ["", "false_alarm=true", "acknowledged=false"],
+        ["", f"since={hour_ago}", f"until={hour_ago}"],
+    )
+    with Program(scratch, settings) as program:
+        paths = [f"/api/events?{'&'.join(filter(None, mix))}" for mix in mixes]
+        times = [milliseconds(lambda path=path: program.get(path), repeats=1) for path in paths]
+    print(
+        f"A page over HTTP, {len(times)} mixes, each asked once: "
+        f"median {statistics.median(times):.1f} ms, slowest {max(times):.1f} ms"
+    )
+
+
 def time_history(store):
     history, end_s = History(store), END.timestamp()
     for name, span_s in {"minute": 60, "hour": 3600, "day": DAY_S, "week": 7 * DAY_S}.items():
@@ -156,6 +178,7 @@ def main():
         with closing(Store(StorageSettings(path=folder))) as store:
             time_history(store)
         time_command(folder)
+        time_api(folder, Path(scratch))
         time_alarms(Path(scratch) / "alarms")
 
 

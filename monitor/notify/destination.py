@@ -4,7 +4,7 @@ import logging
 import sqlite3
 import threading
 import time
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Any
@@ -13,6 +13,7 @@ from monitor.notify.lane import Lane
 from monitor.notify.message import Message
 from monitor.notify.senders import DeliveryError, Sender
 from monitor.redaction import redact
+from monitor.store.events import StoredEvent
 from monitor.store.store import Store
 from monitor.worker import seconds_until
 
@@ -28,7 +29,8 @@ class Route:
     send: Sender
     limited: bool = False  # flood control, which people need and machines do not
     pictures: bool = False
-    latest_wins: bool = False  # a command's "siren off" must not wait behind a failing "siren on"
+    # A failing "siren on" neither holds up "siren off", nor is repeated once the alarm is over.
+    is_switch: bool = False
 
 
 @dataclass(frozen=True)
@@ -40,10 +42,18 @@ class DeliveryStatus:
 
 
 class Destination:
-    def __init__(self, name: str, route: Route, store: Store, owed: Iterable[Message]) -> None:
+    def __init__(
+        self,
+        name: str,
+        route: Route,
+        store: Store,
+        owed: Iterable[Message],
+        in_force: Callable[[], list[StoredEvent]],
+    ) -> None:
         self._name = name
         self._route = route
         self._store = store
+        self._in_force = in_force
         self._changed = threading.Condition()
         self._lanes: dict[str, Lane] = {}
         for message in owed:
@@ -64,6 +74,8 @@ class Destination:
         """Take corrected settings. What is owed is kept, and tried again at once."""
         with self._changed:
             self._route = route
+            if not self.status.waiting:
+                self._problem = None
             self._retry_now()
 
     def post(self, message: Message) -> None:
@@ -98,9 +110,14 @@ class Destination:
         while turn := self._next():
             message, failures = turn
             self._store.writer.flush()  # nothing is announced before it is stored
-            failure = self._attempt(message, failures)
+            given_up = bool(failures) and self._is_pointless(message)
+            failure = None if given_up else self._attempt(message, failures)
             with self._changed:
-                self._note(message, failure)
+                if given_up:
+                    log.warning("Giving up on %s for an alarm that is dealt with", self._name)
+                    self._lanes[message.subject].done(message)
+                else:
+                    self._note(message, failure)
                 self._save(message.subject)
 
     def _next(self) -> tuple[Message, int] | None:
@@ -117,8 +134,16 @@ class Destination:
                     return None
                 self._changed.wait(_POLL_S)
 
+    def _is_pointless(self, message: Message) -> bool:
+        unattended = {stored.id for stored in self._in_force() if not stored.acknowledged}
+        sounds = self._route.is_switch and message.type in ("warning", "alarm", "reminder")
+        return sounds and message.fields["id"] not in unattended
+
     def _attempt(self, message: Message, failures: int) -> DeliveryError | None:
         route = self._route
+        # Counted now: an all-clear that an alarm has overtaken must not switch a siren off.
+        alarms = sum(stored.event.type == "alarm" for stored in self._in_force())
+        message = replace(message, open_alarms=alarms)
         picture = (message.picture or self._stored_picture(message)) if route.pictures else None
         try:
             route.send(replace(message, picture=picture))
@@ -144,7 +169,7 @@ class Destination:
         lane, problem = self._lanes[message.subject], redact(str(failure)) if failure else None
         if failure:
             self._failures += 1
-            may_skip = failure.refused and (self._route.latest_wins or message.type != "alarm")
+            may_skip = failure.refused and (self._route.is_switch or message.type != "alarm")
             lane.failed(message, time.monotonic(), may_skip=may_skip)
             if problem != self._problem:
                 log.warning("Cannot notify %s: %s. Trying again", self._name, problem)

@@ -30,17 +30,13 @@ def subject_of(event: EventFields) -> str:
 class Message:
     fields: dict[str, Any]
     picture: bytes | None = None  # JPEG
+    open_alarms: int = 0  # on the whole monitor, at the moment of sending
 
     @classmethod
     def about(
-        cls,
-        stored: StoredEvent,
-        monitor: str,
-        open_alarms: int,
-        picture: bytes | None,
-        **more: str | None,
+        cls, stored: StoredEvent, monitor: str, picture: bytes | None, **more: str | None
     ) -> Self:
-        fields = {"id": stored.id, "monitor": monitor, "open_alarms": open_alarms, "merged": 0}
+        fields = {"id": stored.id, "monitor": monitor, "merged": 0}
         return cls(stored.event.to_dict() | fields | more, picture)
 
     @property
@@ -71,4 +67,4 @@ class Message:
         return "\n".join(lines)
 
     def to_dict(self) -> dict[str, Any]:
-        return self.fields | {"text": f"{self.title}\n{self.body}"}
+        return self.fields | {"open_alarms": self.open_alarms, "text": f"{self.title}\n{self.body}"}

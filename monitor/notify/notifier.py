@@ -11,6 +11,7 @@ from monitor.notify.destination import DeliveryStatus, Destination, Route
 from monitor.notify.message import Message
 from monitor.notify.senders import DeliveryError, Sender, request, sender_for
 from monitor.settings.outputs import DestinationSettings, HeartbeatSettings, NotifySettings
+from monitor.store.events import StoredEvent
 from monitor.store.store import Store
 from monitor.worker import Worker
 
@@ -22,6 +23,7 @@ HEARTBEAT_TIMEOUT_S = 10.0
 
 class Notifier:
     def __init__(self, store: Store) -> None:
+        self.in_force: list[StoredEvent] = []  # replaced whole, so that any thread can read it
         self._store = store
         self._lock = threading.Lock()
         self._settings = NotifySettings()
@@ -44,7 +46,9 @@ class Notifier:
                     self._destinations[name].reroute(route)
                 else:
                     owed = self._owed.pop(name, [])
-                    self._destinations[name] = Destination(name, route, self._store, owed)
+                    self._destinations[name] = Destination(
+                        name, route, self._store, owed, lambda: self.in_force
+                    )
             for name in self._destinations.keys() - routes.keys():
                 removed = self._destinations.pop(name)
                 _warn_of_dropping(name, removed.status.waiting)
@@ -104,7 +108,7 @@ class Notifier:
 
 def _route(settings: DestinationSettings) -> Route:
     if settings.command:
-        return Route(sender_for(settings), latest_wins=True)
+        return Route(sender_for(settings), is_switch=True)
     return Route(sender_for(settings), limited=True, pictures=settings.snapshot)
 
 

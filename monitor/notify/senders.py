@@ -34,11 +34,23 @@ _APPRISE_TYPES = {
     "restored": "success",
     "test": "info",
 }
+# Apprise says "connection error" for all of these. Its details can quote the URL, so are not shown.
+_APPRISE_CAUSES = {
+    "(535,": "the mail server refused the user name or password",
+    "(530,": "the mail server wants a login or encryption",
+    "CERTIFICATE_VERIFY_FAILED": "the server's certificate is not trusted",
+    "timed out": "no answer in time",
+    "refused": "the connection was refused",
+    "getaddrinfo": "the host name is unknown",
+    "Name or service not known": "the host name is unknown",
+    "name resolution": "the host name cannot be looked up",
+}
 
 # These libraries log whole addresses.
 for _library in ("apprise", "httpx", "httpcore", "urllib3"):
     logging.getLogger(_library).propagate = False
     logging.getLogger(_library).addHandler(logging.NullHandler())
+logging.getLogger("apprise").setLevel(logging.DEBUG)  # only there does it say why it failed
 
 
 class DeliveryError(Exception):
@@ -58,7 +70,9 @@ def apprise_for(url: SecretStr) -> "Apprise":
     """Empty, and so false, if Apprise does not accept the URL."""
     from apprise import Apprise, AppriseAsset  # a tenth of a second, for those who use it
 
-    services = Apprise(asset=AppriseAsset(app_id="smoke-monitor", app_desc="smoke-monitor"))
+    # With a time limit of its own, Apprise sends from a pool whose threads hold up the exit.
+    asset = AppriseAsset(app_id="smoke-monitor", app_desc="smoke-monitor", service_timeout=0)
+    services = Apprise(asset=asset)
     services.add([url.get_secret_value()])
     return services
 
@@ -114,21 +128,28 @@ def _to_apprise(settings: DestinationSettings, message: Message) -> None:
 
     assert settings.apprise is not None
     picture = message.picture and AttachMemory(message.picture, "snapshot.jpg", "image/jpeg")
-    result = apprise_for(settings.apprise).notify(
+    services = apprise_for(settings.apprise)
+    for service in services:  # `cto` and `rto` in the URL have set these already
+        vars(service).setdefault("socket_connect_timeout", settings.timeout_seconds)
+        vars(service).setdefault("socket_read_timeout", settings.timeout_seconds)
+    result = services.notify(
         message.body,
         message.title,
         _APPRISE_TYPES[message.type],
         body_format="text",  # so that Apprise escapes names for services that take markup
         attach=picture,
-        log_level=logging.WARNING,
+        log_level=logging.DEBUG,
     )
     if not result:
-        reason = "; ".join(entry.message for entry in result.logs()) or "sending failed"
+        entries = list(result.logs())
+        reason = "; ".join(e.message for e in entries if e.level in ("WARNING", "ERROR"))
         # Apprise builds its own addresses from the parts of the URL, any of which may be a token.
-        url = settings.apprise.get_secret_value()
+        url, reason = settings.apprise.get_secret_value(), reason or "sending failed"
         for part in sorted(re.findall(r"[^:/@?&=]{4,}", f"{url}/{unquote(url)}"), key=len)[::-1]:
             reason = reason.replace(part, HIDDEN)
-        raise DeliveryError(reason)
+        details = " ".join(e.message for e in entries if e.message.startswith("Socket Exception"))
+        causes = [cause for clue, cause in _APPRISE_CAUSES.items() if clue in details]
+        raise DeliveryError(f"{reason} ({causes[0]})" if causes else reason)
 
 
 def _to_command(settings: DestinationSettings, message: Message) -> None:

@@ -14,12 +14,12 @@ class CameraView:
         self.settings = settings
         self.footage = Footage()
         self.latest: Analysis | None = None  # None until the camera is seen, and while it is lost
-        self._name = name
+        self.name = name
         self._overlay = Overlay(name, settings)
 
     def apply(self, settings: AnalysisSettings, clip_before_s: float) -> None:
         if settings != self.settings:
-            self.settings, self._overlay = settings, Overlay(self._name, settings)
+            self.settings, self._overlay = settings, Overlay(self.name, settings)
         self.footage.configure(clip_before_s, settings.fps)
 
     def take(self, analysis: Analysis) -> None:

@@ -85,7 +85,7 @@ def _finding(future: Future[Finding]) -> Finding:
 def _test_message(settings: Settings, picture: bytes | None) -> Message:
     name = settings.monitor_name
     event = Event("alarm", name, 0.0, cause="this destination works", time=wall_time())
-    return Message.about(StoredEvent(0, event), name, 0, picture, type="test")
+    return Message.about(StoredEvent(0, event), name, picture, type="test")
 
 
 def _camera(settings: CameraSettings, pictures: list[bytes]) -> Finding:

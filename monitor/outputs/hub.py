@@ -11,23 +11,19 @@ from typing import Any
 import av
 from av.stream import Stream
 
-from monitor.alerts.events import Event, EventType
+from monitor.alerts.events import Event
 from monitor.alerts.levels import Level
 from monitor.notify.destination import DeliveryStatus
-from monitor.notify.message import GOOD_NEWS
-from monitor.notify.notifier import Notifier
+from monitor.notify.notifier import MQTT, Notifier
 from monitor.outputs.camera_view import CameraView
 from monitor.outputs.condition import conditions
-from monitor.outputs.incidents import Incidents, wall_time
+from monitor.outputs.incidents import Incidents
 from monitor.outputs.metrics import Metrics
 from monitor.outputs.mqtt import MqttPublisher
+from monitor.outputs.recorder import STORAGE, Recorder, stamped
 from monitor.pipeline import Analysis
-from monitor.redaction import redact
 from monitor.settings.root import Settings
-from monitor.store.clips import ClipRecorder
-from monitor.store.event_log import EventLog
 from monitor.store.events import StoredEvent
-from monitor.store.files import save_snapshot
 from monitor.store.history import History
 from monitor.store.housekeeping import Housekeeping
 from monitor.store.store import Store
@@ -37,15 +33,12 @@ log = logging.getLogger(__name__)
 
 Announce = Callable[[dict[str, Any]], object]
 
-STORAGE = "(storage)"  # the `camera` of faults that concern the store
-REMOVED = "removed from the settings"
-
 _TICK_S = 0.25
 _CLOSING_S = 2.0
 
 
 class Outputs:
-    """An event is stored first; then notified, logged and given to `announce`, each on its own."""
+    """Owns the store and every output, from `start` to `close`."""
 
     def __init__(self, settings: Settings, announce: Announce | None = None) -> None:
         self._settings = settings
@@ -59,19 +52,17 @@ class Outputs:
         self.store = Store(settings.storage)
         self.history = History(self.store)
         self._housekeeping = Housekeeping(self.store, self.history, settings.storage)
-        self._clips = ClipRecorder(self.store)
         self._notifier = Notifier(self.store)
         self._incidents = Incidents(self.store, self._notifier, settings.monitor_name)
-        self._event_log = EventLog(self.store.folder)
-        self._files = Worker("files", self._event_log.flush, interval_s=1)
+        self._recorder = Recorder(self.store, self._incidents, settings, self._recorded)
         self._console = Worker("console")
         self.apply(settings)
-        self._recorder = Worker("events", self._tick, _TICK_S)
+        self._events = Worker("events", self._tick, _TICK_S)
 
     def close(self) -> None:
         """Finish open clips and send what can be sent, in under three seconds."""
         deadline = time.monotonic() + _CLOSING_S
-        for part in (self._recorder, self._housekeeping, self._files, self._clips, self._notifier):
+        for part in (self._events, self._housekeeping, self._recorder, self._notifier):
             part.close(deadline)
         if self._mqtt:
             self._mqtt.close()
@@ -88,6 +79,7 @@ class Outputs:
         for name, view in views.items():
             view.apply(settings.cameras[name], settings.storage.clip_before_seconds)
         self._views, self._settings = views, settings
+        self._recorder.apply(settings, views)
         self._incidents.monitor_name = name = settings.monitor_name
         if self._mqtt and (self._mqtt.settings, self._mqtt.name) != (settings.mqtt, name):
             self._mqtt.close()
@@ -114,15 +106,15 @@ class Outputs:
             for zone, status in analysis.zones.items():
                 self.history.add(camera, zone, now, status.area)
         if analysis.events or view.latest is None:
-            events = [_stamped(event) for event in analysis.events]
-            self._recorder.submit(partial(self._record_analysis, camera, view, analysis, events))
+            events = [stamped(event) for event in analysis.events]
+            self._events.submit(partial(self._recorder.record_frame, view, analysis, events))
         else:
             view.latest = analysis
 
     def events(self, events: Iterable[Event]) -> None:
         """Take events that come with no frame."""
         for event in events:
-            self._recorder.submit(partial(self._record, _stamped(event)))
+            self._events.submit(partial(self._recorder.record, stamped(event)))
 
     def open_levels(self, camera: str) -> dict[str, Level]:
         """The zones with a warning or alarm in force, so that it outlasts a restart."""
@@ -150,7 +142,10 @@ class Outputs:
         return self._housekeeping.fault
 
     def delivery_status(self) -> dict[str, DeliveryStatus]:
-        return self._notifier.status()
+        statuses, mqtt = self._notifier.status(), self._mqtt
+        if mqtt and mqtt.problem and MQTT in statuses:  # worth knowing before an alarm is owed
+            statuses[MQTT] = replace(statuses[MQTT], problem=mqtt.problem)
+        return statuses
 
     def metrics(self) -> bytes:
         return self._metrics.render(
@@ -162,84 +157,20 @@ class Outputs:
             mqtt_connected=self._mqtt.connected if self._mqtt else None,
         )
 
-    def _record_analysis(
-        self, camera: str, view: CameraView, analysis: Analysis, events: list[Event]
-    ) -> None:
-        before = view.latest
-        if before is None or before.frame.time_s < analysis.frame.time_s:
-            view.latest = analysis
-        for event in events:
-            self._record(event, analysis)
-        if before is None and not analysis.fault and self._open_fault(camera):
-            # The last run left it open; this run's pipeline knows nothing of it.
-            self._record(_stamped(Event("restored", camera, round(analysis.frame.time_s, 3))))
-
-    def _record(self, event: Event, analysis: Analysis | None = None) -> None:
-        assert event.time is not None
-        view, picture = self._views.get(event.camera), None
-        if view and analysis and event.type not in GOOD_NEWS:
-            picture = _snapshot(view, analysis, event.time)
-        elif view and event.type == "fault":
-            view.latest = None
-        stored = self._incidents.record(event, picture)
-        if view and event.type == "alarm":
-            after_s = self._settings.storage.clip_after_seconds
-            self._clips.record(stored, view.footage, after_s, view.settings.detection.profile)
-        self.store.writer.flush()
-        if picture:
-            self._files.submit(partial(save_snapshot, self.store, stored, picture))
-        fields = event.to_dict() | {"id": stored.id}
-        self._files.submit(partial(self._event_log.append, fields))
-        self._console.submit(partial(self._announce, fields))
+    def _recorded(self, stored: StoredEvent, picture: bytes | None) -> None:
+        event = stored.event
+        self._console.submit(partial(self._announce, event.to_dict() | {"id": stored.id}))
         self._metrics.count_event(event)
-        self._publish(event.camera, picture)
+        if picture and (mqtt := self._mqtt):
+            mqtt.show(event.camera, picture)
+        self._publish()
 
     def _tick(self) -> None:
-        now_s, cause = round(time.monotonic(), 3), self.storage_fault
-        if bool(cause) != self._open_fault(STORAGE):
-            self._record(
-                _stamped(Event("fault" if cause else "restored", STORAGE, now_s, cause=cause))
-            )
-        for stored in self.open_events():
-            event = stored.event
-            if not self._is_watched(event):
-                end: EventType = "restored" if event.type == "fault" else "clear"
-                self._record(_stamped(Event(end, event.camera, now_s, event.zone, cause=REMOVED)))
-        self._incidents.follow_up(self._settings.notify.reminder_seconds, self._look)
+        self._recorder.follow_up(self.storage_fault)
         self._publish()
         self._notifier.beat()
 
-    def _publish(self, camera: str = "", picture: bytes | None = None) -> None:
+    def _publish(self) -> None:
         if mqtt := self._mqtt:
-            if picture:
-                mqtt.show(camera, picture)
-            mqtt.update(conditions(self._views, self.open_events()), self._open_fault(STORAGE))
-
-    def _open_fault(self, camera: str) -> bool:
-        return any((s.event.camera, s.event.type) == (camera, "fault") for s in self.open_events())
-
-    def _is_watched(self, event: Event) -> bool:
-        view = self._views.get(event.camera)
-        if view is None:
-            return event.camera == STORAGE
-        return event.type == "fault" or event.zone in view.settings.zone_alerts
-
-    def _look(self, event: Event) -> tuple[bytes, float] | None:
-        view = self._views.get(event.camera)
-        latest = view.latest if view else None
-        if not view or not latest or event.zone not in latest.zones:
-            return None
-        picture = _snapshot(view, latest, wall_time())
-        return (picture, round(latest.zones[event.zone].area, 5)) if picture else None
-
-
-def _stamped(event: Event) -> Event:
-    return replace(event, time=event.time or wall_time(), cause=event.cause and redact(event.cause))
-
-
-def _snapshot(view: CameraView, analysis: Analysis, when: datetime) -> bytes | None:
-    try:
-        return view.snapshot(analysis, when)
-    except Exception:  # whatever is wrong with the picture, the alarm goes out
-        log.exception("A snapshot could not be drawn")
-        return None
+            cameras = conditions(self._views, self.open_events())
+            mqtt.update(cameras, self._incidents.is_faulty(STORAGE))

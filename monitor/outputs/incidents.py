@@ -49,10 +49,14 @@ class Incidents:
             camera: now + min(until - time.time(), seconds)
             for camera, until, seconds in store.last_run.snoozes
         }
+        self._share_in_force()
 
     def open_events(self) -> list[StoredEvent]:
         with self._lock:
             return [incident.stored for incident in self._open.values()]
+
+    def is_faulty(self, camera: str) -> bool:
+        return any((s.event.camera, s.event.type) == (camera, "fault") for s in self.open_events())
 
     def record(self, event: Event, picture: bytes | None) -> StoredEvent:
         """Store an event together with its notifications, so that a crash cannot part them."""
@@ -74,6 +78,7 @@ class Incidents:
                 self._open[subject] = _Incident(stored, told, time.monotonic())
                 self._store.save_open(stored.id, told)
                 message = self._message(stored, picture)
+            self._share_in_force()
             self._notifier.post_to_mqtt(message)
             if notify:
                 self._notifier.post(message)
@@ -91,9 +96,8 @@ class Incidents:
     def review(self, event_id: int, *, false_alarm: bool | None = None) -> bool:
         """Acknowledge an event, and maybe mark or unmark it. Returns whether it exists."""
         on_disk = None
-        with suppress(
-            sqlite3.Error
-        ):  # an alarm in force can be acknowledged whatever the disk does
+        # An alarm in force can be acknowledged whatever the disk does.
+        with suppress(sqlite3.Error):
             on_disk = self._store.event(event_id)
         with self._lock:
             subject = next((s for s, i in self._open.items() if i.stored.id == event_id), None)
@@ -108,6 +112,7 @@ class Incidents:
             self._store.save_review(stored)
             if subject:
                 self._open[subject].stored = stored
+                self._share_in_force()
                 self._notifier.acknowledge(subject)
         self._store.writer.flush()
         return True
@@ -140,14 +145,21 @@ class Incidents:
     def _notify_again(self, incident: _Incident, seen: tuple[bytes, float] | None) -> None:
         stored = incident.stored
         picture, area = seen or (None, stored.event.area)
-        if incident.told == stored.event.type:
+        was_told = incident.told == stored.event.type
+        incident.told, incident.told_at = stored.event.type, time.monotonic()
+        self._share_in_force()
+        if was_told:
             stored = replace(stored, event=replace(stored.event, area=area, duration_s=None))
             self._notifier.post(self._message(stored, picture, type="reminder"))
         else:
             self._notifier.post(self._message(stored, picture))
             self._store.save_open(stored.id, stored.event.type)
-        incident.told, incident.told_at = stored.event.type, time.monotonic()
+
+    def _share_in_force(self) -> None:
+        """What a snooze holds back is left out: its end is never sent, so a siren would stay on."""
+        self._notifier.in_force = [
+            each.stored for each in self._open.values() if each.told == each.stored.event.type
+        ]
 
     def _message(self, stored: StoredEvent, picture: bytes | None, **more: str | None) -> Message:
-        alarms = sum(incident.stored.event.type == "alarm" for incident in self._open.values())
-        return Message.about(stored, self.monitor_name, alarms, picture, **more)
+        return Message.about(stored, self.monitor_name, picture, **more)

@@ -2,6 +2,7 @@
 
 import json
 import logging
+import secrets
 import threading
 import time
 from collections.abc import Mapping
@@ -22,6 +23,8 @@ log = logging.getLogger(__name__)
 KEEPALIVE_S = 20
 _ANSWER_S = 5.0
 _AREA_INTERVAL_S = 2.0
+_NAMESAKE_S = 60.0  # it counts as gone once it has not been seen for this long
+_NAMESAKE = "another monitor on this broker has the same name; give each its own `name`"
 
 
 def new_client(settings: MqttSettings, client_id: str = "") -> Client:
@@ -52,6 +55,9 @@ class MqttPublisher:
         self._connected = threading.Event()
         self._publishing = threading.Lock()
         self._problem: str | None = None
+        self._run_id = secrets.token_hex(8)
+        self._run_id_arrived = False
+        self._namesake_until = 0.0
         self._pictures: dict[str, bytes] = {}
         self._cameras: list[str] = []
         self._discovery: dict[str, str] = topics.discovery([])
@@ -73,6 +79,10 @@ class MqttPublisher:
     @property
     def connected(self) -> bool:
         return self._connected.is_set()
+
+    @property
+    def problem(self) -> str | None:
+        return _NAMESAKE if time.monotonic() < self._namesake_until else self._problem
 
     def show(self, camera: str, jpeg: bytes) -> None:
         self._pictures[camera] = jpeg
@@ -140,7 +150,9 @@ class MqttPublisher:
         topics = self._topics
         for topic in (topics.home_assistant_status, topics.own_discovery, topics.own_cameras):
             self._client.subscribe(topic)
-        if self._problem:
+        self._client.subscribe(topics.run)
+        self._client.publish(topics.run, self._run_id, retain=True)
+        if self.problem not in (None, _NAMESAKE):
             log.info("MQTT: connected")
         self._problem = None
         self._say_again.set()
@@ -150,11 +162,22 @@ class MqttPublisher:
         if message.topic == self._topics.home_assistant_status:
             if message.payload == b"online":
                 self._say_again.set()
+        elif message.topic == self._topics.run:
+            self._on_run_id(bytes(message.payload))
         elif message.retain:
             self._found.add(message.topic)
 
+    def _on_run_id(self, run_id: bytes) -> None:
+        """Namesakes push each other off the broker, and each returns to find the other's id."""
+        if run_id == self._run_id.encode():
+            self._run_id_arrived = True
+        elif run_id and self._run_id_arrived:
+            if self.problem != _NAMESAKE:
+                log.error("MQTT: %s", _NAMESAKE)
+            self._namesake_until = time.monotonic() + _NAMESAKE_S
+
     def _fail(self, problem: str) -> None:
         self._connected.clear()
-        if problem != self._problem:
+        if self.problem not in (problem, _NAMESAKE):
             log.warning("MQTT: %s. Trying again", problem)
         self._problem = problem

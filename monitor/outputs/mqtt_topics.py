@@ -17,6 +17,7 @@ class Topics:
         self.root = f"{settings.topic_prefix}/{slug(monitor_name)}"
         self.node = f"smoke_monitor_{slug(monitor_name)}"
         self.status = f"{self.root}/status"
+        self.run = f"{self.root}/run"
         self.event = f"{self.root}/event"
         self.home_assistant_status = f"{settings.discovery_prefix}/status"
         self.own_discovery = f"{settings.discovery_prefix}/+/{self.node}/+/config"

@@ -165,5 +165,5 @@ class OutputSettings(Section):
     @property
     def monitor_name(self) -> str:
         """Tells this monitor from others, also from one on the same PC: no two share a store."""
-        store = zlib.crc32(bytes(self.storage.path.absolute()))
+        store = zlib.crc32(bytes(self.storage.path.resolve()))
         return self.name or f"{socket.gethostname()}-{store % 0x10000:04x}"

@@ -2,13 +2,16 @@ import base64
 import io
 import json
 import logging
+import socket
 import sys
+import threading
 
 import cv2
 import numpy as np
 import pytest
 
 from tests.outputs.rig import BOX, Rig, settings_for, to_webhook
+from tests.servers.mail import PASSWORD, MailServer
 from tests.servers.waiting import wait_until
 from tests.servers.webhook import Webhook
 
@@ -71,6 +74,33 @@ def test_apprise_delivers_with_the_snapshot_attached(tmp_path, webhook):
         (body,) = wait_until(lambda: webhook.received)
     assert (body["title"], body["type"]) == ("SMOKE ALARM: yard", "failure")
     assert decoded(body["attachments"][0]["base64"]).shape[1] >= 480
+
+
+def test_email_arrives_with_the_snapshot_and_a_wrong_password_is_named(tmp_path):
+    with MailServer() as mail:
+        wrong = mail.url.replace(PASSWORD, "hush-wrong")
+        destinations = {"right": {"apprise": mail.url}, "wrong": {"apprise": wrong}}
+        with Rig(tmp_path, cameras=["склад"], notify={"destinations": destinations}) as rig:
+            rig.raise_("alarm", "склад")
+            (letter,) = wait_until(lambda: mail.received)
+            problem = problem_of(rig, "wrong")
+    assert letter["subject"] == "SMOKE ALARM: склад"
+    (snapshot,) = letter.iter_attachments()
+    assert snapshot.get_content().startswith(b"\xff\xd8")
+    assert "refused the user name or password" in problem
+    assert "hush" not in problem
+
+
+def test_a_silent_mail_server_times_out_and_cannot_hold_up_the_exit(tmp_path):
+    before = set(threading.enumerate())
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        url = f"mailto://127.0.0.1:{silent.getsockname()[1]}?from=a@example.org&to=b@example.org"
+        mail = {"apprise": url, "timeout_seconds": 0.2}
+        with Rig(tmp_path, notify={"destinations": {"mail": mail}}) as rig:
+            rig.raise_("alarm")
+            problem = wait_until(lambda: rig.delivery_status()["mail"].problem, timeout_s=12)
+            assert "no answer in time" in problem
+            assert all(thread.daemon for thread in set(threading.enumerate()) - before)
 
 
 def test_names_stay_text_for_a_service_that_takes_html(tmp_path, webhook):
@@ -169,6 +199,42 @@ def test_a_failing_siren_on_does_not_block_siren_off(tmp_path):
         rig.raise_("clear")
         rig.settle()
     assert lines_in(notes, 2)[-1][1]["SMOKE_TYPE"] == "clear"
+
+
+@pytest.mark.parametrize("ending", ["clear", "acknowledge"])
+def test_a_failing_siren_is_tried_again_only_while_the_alarm_needs_it(tmp_path, ending):
+    notes = tmp_path / "notes"
+    siren = {"command": [sys.executable, "-c", NOTE_ENVIRONMENT, str(notes), "alarm"]}
+    with Rig(tmp_path, notify={"destinations": {"siren": siren}}) as rig:
+        alarm_id = rig.raise_("alarm")
+        lines_in(notes, 2)
+        rig.raise_("clear") if ending == "clear" else rig.acknowledge(alarm_id)
+        rig.settle()
+        assert rig.delivery_status()["siren"].sent == 0
+
+
+def test_an_all_clear_that_an_alarm_overtakes_counts_that_alarm(tmp_path, webhook):
+    go_on = threading.Event()
+    webhook.answer = lambda body: go_on.wait() and 200
+    with Rig(tmp_path, cameras=["yard", "hall"], notify=to_webhook(webhook)) as rig:
+        rig.raise_("alarm")
+        wait_until(lambda: webhook.requests)
+        rig.raise_("clear")
+        rig.raise_("alarm", "hall")
+        go_on.set()
+        rig.settle()
+    told = [(body["type"], body["open_alarms"]) for body in webhook.received]
+    assert told == [("alarm", 1), ("alarm", 1), ("clear", 1)]
+
+
+def test_a_snoozed_alarm_does_not_keep_a_siren_on(tmp_path, webhook):
+    with Rig(tmp_path, cameras=["yard", "hall"], notify=to_webhook(webhook)) as rig:
+        rig.snooze("hall", 600)
+        rig.raise_("alarm", "hall")
+        rig.raise_("alarm")
+        rig.raise_("clear")
+        rig.settle()
+    assert (webhook.types[-1], webhook.received[-1]["open_alarms"]) == ("clear", 0)
 
 
 def test_the_heartbeat_repeats(tmp_path, webhook):

@@ -13,12 +13,15 @@ from contextlib import closing
 import pytest
 
 from monitor.errors import UserError
-from monitor.outputs.hub import STORAGE
+from monitor.outputs.recorder import STORAGE
+from monitor.store import writer
 from monitor.store.database import FILE_NAME
 from monitor.store.events import EventReader
-from tests.outputs.rig import Rig, to_webhook
+from monitor.store.files import save_snapshot
+from tests.outputs.rig import Rig, settings_for, to_webhook
 from tests.servers.waiting import wait_until
 from tests.servers.webhook import Webhook
+from tests.store.stock import event_at, open_store
 
 FLAP_FOR_EVER = """
 import itertools, sys, time
@@ -123,6 +126,32 @@ def test_the_monitor_starts_on_a_full_disk(small_disk, has_store):
         (small_disk / "filler").unlink()
         wait_until(lambda: "restored" in webhook.types)
         assert len(rig.store.events()) == 3 + has_store
+
+
+def test_a_full_disk_can_be_listed_and_a_lower_limit_makes_room(small_disk, cli):
+    with open_store(small_disk) as store:
+        save_snapshot(store, store.add(event_at()), bytes(2_000_000))
+    fill(small_disk)
+    assert [event["id"] for event in cli("events", small_disk, "--json").events] == [1]
+    with Rig(small_disk) as rig:
+        wait_until(lambda: rig.store.writer.problem and rig.announced)
+        rig.apply(settings_for(small_disk, storage={"max_gigabytes": 0.001}))
+        wait_until(lambda: rig.announced[-1]["type"] == "restored", timeout_s=20)
+        assert rig.store.event(1).snapshot is None
+
+
+def test_a_stalled_disk_stops_no_alarm_and_is_a_fault_only_if_it_lasts(tmp_path, monkeypatch):
+    moving, commit = threading.Event(), writer.Writer._commit
+    monkeypatch.setattr(writer, "_PATIENCE_S", 0.1)
+    monkeypatch.setattr(writer.Writer, "_commit", lambda *given: moving.wait() and commit(*given))
+    with Webhook() as webhook, Rig(tmp_path, notify=to_webhook(webhook)) as rig:
+        alarm_id = rig.raise_("alarm")
+        wait_until(lambda: webhook.types)
+        assert rig.storage_fault is None
+        monkeypatch.setattr(writer, "_LONGEST_STALL_S", 0)
+        wait_until(lambda: webhook.types == ["alarm", "fault"])
+        moving.set()
+        wait_until(lambda: rig.store.event(alarm_id))
 
 
 def test_a_store_locked_by_another_program_stops_no_alarm(tmp_path):

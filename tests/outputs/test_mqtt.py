@@ -1,12 +1,17 @@
 import json
 import shutil
+import signal
 import socket
 import subprocess
 
 import pytest
 
+from monitor.demo import SAMPLE
+from monitor.notify.notifier import MQTT
+from monitor.slugs import slug
 from tests.outputs.rig import Rig, settings_for
 from tests.servers.broker import MISSING, PASSWORD, Broker
+from tests.servers.program import Program
 from tests.servers.waiting import wait_until
 
 pytestmark = pytest.mark.skipif(bool(MISSING), reason=str(MISSING))
@@ -59,7 +64,7 @@ def test_discovery_describes_retained_topics(tmp_path, broker):
         rig.raise_("alarm")
         shows(broker.listen(), smoke="ON")
         late = broker.listen()
-        wait_until(lambda: len(configs(late)) == 5 and len(late.latest) >= 13)
+        wait_until(lambda: len(configs(late)) == 5 and len(late.latest) >= 14)
         found = configs(late)
         smoke = found["homeassistant/binary_sensor/smoke_monitor_mill/yard_smoke/config"]
         assert (smoke["device_class"], smoke["availability_mode"]) == ("smoke", "all")
@@ -119,6 +124,32 @@ def test_two_monitors_with_default_names_and_the_same_cameras_share_a_broker(tmp
     assert listener.events[0]["monitor"] == first.settings.monitor_name
 
 
+def test_two_programs_keep_their_topics_and_metrics_apart(tmp_path, broker):
+    listener, programs = broker.listen(), []
+    for site in ("north", "south"):
+        (tmp_path / site).mkdir()
+        settings = {"cameras": {"yard": {"source": str(SAMPLE)}}, "mqtt": broker.settings}
+        programs.append(Program(tmp_path / site, settings))
+    with programs[0] as north, programs[1] as south:
+        names = [name for each in (north, south) for name in each.metrics()["info"]]
+        north_status, south_status = (f"smoke-monitor/{slug(name)}/status" for name in names)
+        wait_until(lambda: sorted(online(listener)) == sorted([north_status, south_status]))
+        assert north.stop(signal.SIGTERM)[0] == 0
+        wait_until(lambda: online(listener) == [south_status])
+        wait_until(lambda: south.frames_analysed()["yard"])
+        assert south.metrics()["mqtt_connected"] == {"": 1}
+        assert len(configs(listener)) == 10
+        assert "MQTT" not in north.log + south.log
+
+
+def test_two_monitors_of_one_name_are_told_so(tmp_path, broker):
+    listener = broker.listen()
+    with Rig(tmp_path / "a", name="mill", mqtt=broker.settings) as first:
+        wait_until(lambda: online(listener))
+        with Rig(tmp_path / "b", name="mill", mqtt=broker.settings):
+            wait_until(lambda: "the same name" in str(first.delivery_status()[MQTT].problem))
+
+
 def test_awkward_names_get_topics_of_their_own(tmp_path, broker):
     names, listener = ["a/b", "a+b", "A#B", "a_b", "a-b", "склад", "二号"], broker.listen()
     with Rig(tmp_path, cameras=names, name="mill #2", mqtt=broker.settings):
@@ -135,8 +166,9 @@ def test_removed_cameras_leave_nothing_behind(tmp_path, broker):
         wait_until(lambda: online(listener) and f"{ROOT}/camera/yard/snapshot" in listener.latest)
         rig.apply(settings_for(tmp_path, ["yard", "hall"], name="mill", mqtt=broker.settings))
         wait_until(lambda: "shed" not in str(list(listener.latest)))
-    with Rig(tmp_path, name="mill", mqtt=broker.settings):
+    with Rig(tmp_path, name="mill", mqtt=broker.settings) as rig:
         wait_until(lambda: "hall" not in str(list(listener.latest)))
+        assert rig.delivery_status()[MQTT].problem is None  # its last run is no namesake
     assert len(configs(listener)) == 5
     assert f"{ROOT}/camera/yard/snapshot" in listener.latest
 
