@@ -110,15 +110,26 @@ class Destination:
         while turn := self._next():
             message, failures = turn
             self._store.writer.flush()  # nothing is announced before it is stored
-            given_up = bool(failures) and self._is_pointless(message)
-            failure = None if given_up else self._attempt(message, failures)
-            with self._changed:
-                if given_up:
-                    log.warning("Giving up on %s for an alarm that is dealt with", self._name)
+            if failures and self._is_pointless(message):
+                log.warning("Giving up on %s for an alarm that is dealt with", self._name)
+                with self._changed:
                     self._lanes[message.subject].done(message)
-                else:
-                    self._note(message, failure)
-                self._save(message.subject)
+                    self._save(message.subject)
+            else:
+                self._deliver(message, failures)
+
+    def _deliver(self, message: Message, failures: int) -> None:
+        failure = self._attempt(message, failures)
+        if failure and failures:
+            # A receiver that crashes on all-clears must still get the next alarm.
+            with self._changed:
+                trouble = self._lanes[message.subject].trouble_behind(message)
+            self._store.writer.flush()
+            if trouble and not self._attempt(trouble, 0):
+                message, failure = trouble, None
+        with self._changed:
+            self._note(message, failure)
+            self._save(message.subject)
 
     def _next(self) -> tuple[Message, int] | None:
         with self._changed:

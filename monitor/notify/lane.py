@@ -57,8 +57,17 @@ class Lane:
         self._last_told = None
         self.ready = [message for message in self.ready if message.type != "reminder"]
 
+    def trouble_behind(self, message: Message) -> Message | None:
+        """The alarm or fault that waits behind a lesser message, which it makes out of date."""
+        trouble = (other for other in self.ready if other.type in ("alarm", "fault"))
+        return None if message.type in ("alarm", "fault") else next(trouble, None)
+
     def done(self, message: Message) -> None:
-        self.ready = [other for other in self.ready if other.fields is not message.fields]
+        """Whatever it has overtaken is done with too."""
+        for index, other in enumerate(self.ready):
+            if other.fields is message.fields:
+                self.ready = self.ready[index + 1 :]
+                break
         self.failures, self.retry_at = 0, 0.0
 
     def failed(self, message: Message, now: float, *, may_skip: bool) -> None:

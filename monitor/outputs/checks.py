@@ -80,6 +80,8 @@ def _finding(future: Future[Finding]) -> Finding:
         return future.result()
     except (UserError, DeliveryError, OSError, sqlite3.Error) as error:
         return "FAILED", str(error)
+    except Exception as error:  # a traceback could quote an address
+        return "FAILED", f"unexpected {type(error).__name__}"
 
 
 def _test_message(settings: Settings, picture: bytes | None) -> Message:

@@ -27,6 +27,14 @@ _FOR_PEOPLE: list[MessageType] = ["alarm", "reminder", "clear", "fault", "restor
 _FOR_COMMANDS: list[MessageType] = ["alarm", "reminder"]
 
 
+def _trimmed(url: SecretStr) -> SecretStr:
+    """A variable read from a file often ends in a line break."""
+    text = url.get_secret_value().strip()
+    if not text.isprintable():
+        raise ValueError("an address is one line, with no tabs or other invisible characters")
+    return SecretStr(text)
+
+
 def _is_http(url: SecretStr) -> SecretStr:
     try:
         parts = urlsplit(url.get_secret_value())
@@ -74,7 +82,8 @@ def _is_topic(topic: str) -> str:
     return topic
 
 
-HttpAddress = Annotated[SecretStr, AfterValidator(_is_http)]
+Address = Annotated[SecretStr, AfterValidator(_trimmed)]
+HttpAddress = Annotated[Address, AfterValidator(_is_http)]
 HeaderName = Annotated[str, Field(pattern=r"^[A-Za-z0-9_-]+$")]
 HeaderValue = Annotated[SecretStr, AfterValidator(_is_header_text)]
 Command = Annotated[list[str], BeforeValidator(_is_list), AfterValidator(_find_program)]
@@ -90,7 +99,7 @@ class StorageSettings(Section):
 
 
 class DestinationSettings(Section):
-    apprise: Annotated[SecretStr, AfterValidator(_is_apprise)] | None = None
+    apprise: Annotated[Address, AfterValidator(_is_apprise)] | None = None
     webhook: HttpAddress | None = None
     command: Command | None = None
     headers: dict[HeaderName, HeaderValue] = Field({}, max_length=32)

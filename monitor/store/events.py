@@ -99,13 +99,9 @@ class EventReader:
         """A page of events, newest first. For the next page, pass the last id as `before`."""
         last = LAST_ID if before is None else min(max(before, 0), LAST_ID) - 1
         with closing(connect_to_read(self.folder)) as connection:
-            condition, values = _condition(connection, wanted, 0, last)
+            newest, values = _newest_ids(connection, wanted, last, limit)
             rows = connection.execute(
-                f"""SELECT {_AS_JSON} FROM events WHERE id IN (
-                    SELECT id FROM events INDEXED BY events_by_kind WHERE {condition}
-                    ORDER BY id DESC LIMIT ?
-                ) ORDER BY id DESC""",
-                [*values, min(limit, LAST_ID)],
+                f"SELECT {_AS_JSON} FROM events WHERE id IN ({newest}) ORDER BY id DESC", values
             )
             return [StoredEvent.from_json(text) for (text,) in rows]
 
@@ -113,7 +109,11 @@ class EventReader:
         """All matching events, or the newest `limit`, oldest first, each as its JSON text."""
         first = 0
         if limit is not None:
-            first = min((stored.id for stored in self.events(wanted, limit=limit)), default=0)
+            with closing(connect_to_read(self.folder)) as connection:
+                newest, values = _newest_ids(connection, wanted, LAST_ID, limit)
+                (first,) = connection.execute(f"SELECT min(id) FROM ({newest})", values).fetchone()
+            if first is None:
+                return
         while True:
             # No connection outlives a page: a stalled download must not pin the write-ahead log.
             with closing(connect_to_read(self.folder)) as connection:
@@ -133,6 +133,14 @@ class EventReader:
         folder = self.folder.resolve()
         path = (folder / (name or "")).resolve()
         return path if path.is_relative_to(folder) and path.is_file() else None
+
+
+def _newest_ids(
+    connection: sqlite3.Connection, wanted: EventFilter, last_id: int, limit: int
+) -> tuple[str, list[object]]:
+    condition, values = _condition(connection, wanted, 0, last_id)
+    sql = f"SELECT id FROM events INDEXED BY events_by_kind WHERE {condition} ORDER BY id DESC"
+    return f"{sql} LIMIT ?", [*values, min(limit, LAST_ID)]
 
 
 def _condition(

@@ -168,12 +168,14 @@ def test_a_refused_picture_does_not_stop_the_words(tmp_path, webhook):
         wait_until(lambda: webhook.types == ["alarm"])
 
 
-def test_a_refused_all_clear_does_not_block_the_next_alarm(tmp_path, webhook):
-    webhook.answer = lambda body: 400 if body["type"] == "clear" else 200
+@pytest.mark.parametrize("status", [400, 500])
+def test_a_failing_all_clear_does_not_block_the_next_alarm(tmp_path, webhook, status):
+    webhook.answer = lambda body: status if body["type"] == "clear" else 200
     with Rig(tmp_path, notify=to_webhook(webhook)) as rig:
         for kind in ("alarm", "clear", "alarm"):
             rig.raise_(kind)
-        wait_until(lambda: webhook.types == ["alarm", "alarm"])
+        rig.settle()
+    assert webhook.types == ["alarm", "alarm"]
 
 
 def test_a_command_gets_alarms_alone_and_no_shell(tmp_path):

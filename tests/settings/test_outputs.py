@@ -17,6 +17,7 @@ def destination(keys):
         (destination("webhook: 'http://a/hush', command: [a]"), "exactly one of"),
         (destination("webhook: example.com/hush"), "https://example.com/path"),
         (destination("webhook: 'http://example.com:hush/'"), "https://example.com/path"),
+        (destination('webhook: "http://a/hush\\tb"'), "one line"),
         (destination("apprise: 'nothing://hush'"), "Apprise does not accept"),
         (destination("command: relay on"), r"\[program, first argument"),
         (destination("command: [relay], headers: {A: hush}"), "only a webhook"),
@@ -38,6 +39,17 @@ def test_a_mistake_gets_advice_that_quotes_no_secret(text, advice):
 @pytest.mark.parametrize("host", ["192.0.2.1", "fd00::1", "broker.example.", "mqtt_1"])
 def test_usual_broker_addresses_are_accepted(host):
     assert parse_settings(f"mqtt: {{host: '{host}'}}", Path("site.yaml")).mqtt.port_number == 1883
+
+
+def test_a_line_break_after_an_address_in_a_variable_is_dropped(monkeypatch):
+    monkeypatch.setenv("HOOK", "http://a/b\r\n")
+    settings = parse_settings(destination("webhook: '${HOOK}'"), Path("site.yaml"))
+    assert settings.notify.destinations["a"].webhook.get_secret_value() == "http://a/b"
+
+
+def test_the_default_name_does_not_depend_on_the_way_to_the_settings_file(tmp_path):
+    ways = tmp_path / "site.yaml", tmp_path / "other" / ".." / "site.yaml"
+    assert len({parse_settings("", way).monitor_name for way in ways}) == 1
 
 
 def test_a_program_is_found_from_the_settings_file_or_on_the_path(tmp_path):
