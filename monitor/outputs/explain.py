@@ -12,9 +12,9 @@ from monitor.outputs.lettering import Colour, write
 from monitor.outputs.overlay import draw_mask
 
 _WIDTH, _HEIGHT, _TITLE, _GAP = 560, 420, 40, 16
-_PAPER: Colour = (255, 255, 255)
+# Greys, because NumPy fills with one number many times faster than with three.
+_PAPER, _FAINT = 255, 229
 _INK: Colour = (32, 36, 44)
-_FAINT: Colour = (226, 229, 234)
 _PLAIN: Colour = (120, 130, 146)
 _CHOSEN: Colour = (214, 32, 40)
 
@@ -100,7 +100,7 @@ def _palette(count: int) -> NDArray[np.uint8]:
 
 def _clusters(picture: Picture, regions: tsdpc.Segmentation, colours: NDArray[np.uint8]) -> Picture:
     labels = _stretch(regions.labels, picture)
-    canvas = _outline(picture // 2 + colours[labels] // 2, labels, _PAPER)
+    canvas = _outline(picture // 2 + (colours // 2).take(labels, axis=0), labels, (255, 255, 255))
     scale = np.divide(labels.shape, regions.labels.shape)
     _mark(canvas, ((regions.positions[regions.centers] + 0.5) * scale)[:, ::-1], colours)
     return canvas

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import cv2
 import numpy as np
 import pytest
@@ -39,6 +41,15 @@ def test_writes_the_mask_at_the_images_size_and_a_sheet(tmp_path, out, shape):
     assert result.exit_code == 0
     assert names(out) == ["fumée-explain.png", "fumée.png"]
     assert np.array_equal(read(out / "fumée.png"), segment_still(image).mask * 255)
+
+
+def test_smoke_is_white_and_its_area_is_printed(tmp_path, out, monkeypatch):
+    image = scene(0)[0]
+    left_quarter = np.broadcast_to(np.arange(160) < 40, (120, 160))
+    found = replace(segment_still(image), mask=left_quarter)
+    monkeypatch.setattr("monitor.segmenting.segment_still", lambda _: found)
+    assert "smoke 25.0%" in segment(save(tmp_path / "a.png", image), "--out", out).stdout
+    assert np.array_equal(read(out / "a.png"), left_quarter * 255)
 
 
 def test_paper_method_writes_the_brighter_cluster_white(tmp_path, out):
