@@ -1,6 +1,5 @@
 """Many recordings at once, on every core, reported in the order given."""
 
-import os
 import threading
 from collections.abc import Callable, Generator, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -11,11 +10,6 @@ from monitor.replay.playback import play
 
 _REFRESH_S = 0.1
 _MOST_DECODER_THREADS = 8
-
-
-def usable_cores() -> int:
-    affinity = getattr(os, "sched_getaffinity", None)
-    return len(affinity(0)) if affinity else os.cpu_count() or 1
 
 
 def replay_all(

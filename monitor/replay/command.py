@@ -9,9 +9,10 @@ from pathlib import Path
 import typer
 
 from monitor.capture.decoding import hardware_decoder
+from monitor.cores import usable_cores
 from monitor.errors import UserError
 from monitor.outputs.console import print_event
-from monitor.replay.batch import replay_all, usable_cores
+from monitor.replay.batch import replay_all
 from monitor.replay.display import progress_bar, summary_lines
 from monitor.replay.notifying import check_destinations, send
 from monitor.replay.outcome import Outcome
@@ -80,6 +81,14 @@ def _plan(request: Request, settings: Settings) -> list[Job]:
         raise UserError("these folders hold only the results of earlier replays")
     folders = assign_folders(paths, request.out) if request.out else [None] * len(paths)
     cameras = [camera_for(path, settings, request.camera) for path in paths]
+    shared = analysis_settings(settings, None, None)
+    own = [name for name in settings.cameras if analysis_settings(settings, name, None) != shared]
+    if own and None in cameras:
+        print(
+            "note: recordings not named after a camera take the shared settings; "
+            f"for a camera's own zones and thresholds add, say, --camera {own[0]}",
+            file=sys.stderr,
+        )
     return [
         Job(
             path,

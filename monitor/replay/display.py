@@ -12,7 +12,6 @@ from monitor.replay.outcome import Outcome
 from monitor.replay.plan import readable
 
 _COLOURS = {"alarm": "red", "warning": "yellow", "fault": "magenta", "clear": "green"}
-_WIDEST_NAME = 50
 
 
 @contextmanager
@@ -32,16 +31,19 @@ def progress_bar(outcomes: list[Outcome]) -> Iterator[Callable[[], None]]:
 
 
 def summary_lines(outcomes: list[Outcome], elapsed_s: float, report: Path | None) -> Iterator[str]:
-    names = [readable(outcome.job.path) for outcome in outcomes]
-    name_width = min(max(map(len, names)), _WIDEST_NAME)
     headline_width = max(len(outcome.headline) for outcome in outcomes)
-    for name, outcome in zip(names, outcomes, strict=True):
-        colour = _COLOURS.get(outcome.verdict)
+    facts = [
+        f"{clock(outcome.duration_s)} long, peak {percent(outcome.peak_area)}"
+        if outcome.frames
+        else ""
+        for outcome in outcomes
+    ]
+    facts_width = max(map(len, facts))
+    for outcome, its_facts in zip(outcomes, facts, strict=True):
+        job, colour = outcome.job, _COLOURS.get(outcome.verdict)
         headline = typer.style(outcome.headline.ljust(headline_width), fg=colour, bold=True)
-        facts = [f"{clock(outcome.duration_s)} long", f"peak {percent(outcome.peak_area)}"]
-        if outcome.job.camera is not None:
-            facts.append(f"settings of {outcome.job.camera}")
-        yield f"{name:{name_width}}  {headline}  {', '.join(facts) if outcome.frames else ''}"
+        whose = "" if job.camera is None else f" (settings of {job.camera})"
+        yield f"{headline}  {its_facts:{facts_width}}  {readable(job.path)}{whose}"
     read = [outcome for outcome in outcomes if not outcome.error]
     footage_s = sum(outcome.duration_s for outcome in read)
     alarmed = sum(outcome.verdict == "alarm" for outcome in outcomes)

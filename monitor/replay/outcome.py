@@ -39,7 +39,7 @@ class Outcome:
     @property
     def headline(self) -> str:
         if self.verdict in ("clear", "unread"):
-            return "no smoke" if self.verdict == "clear" else "not read"
+            return "no alarm" if self.verdict == "clear" else "not read"
         first, *later = (event for event in self.events if event.type == self.verdict)
         more = f" and {len(later)} more" if later else ""
         return f"{self.verdict} at {clock(first.time_s)}{more}"

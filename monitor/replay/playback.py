@@ -2,7 +2,7 @@
 
 import threading
 from collections import deque
-from collections.abc import Generator, Iterator
+from collections.abc import Generator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import ExitStack, closing
 
@@ -13,12 +13,12 @@ from monitor.capture.images import IMAGE_SUFFIXES
 from monitor.capture.recordings import open_recording
 from monitor.errors import SourceError
 from monitor.pipeline import Pipeline
+from monitor.replay.caveats import caveats
 from monitor.replay.outcome import Outcome
 from monitor.replay.plan import readable
 from monitor.replay.results import open_results
 
 _FRAMES_AHEAD = 4
-_TIME_LAPSE_S = 20
 
 
 def play(outcome: Outcome, threads: int, stopping: threading.Event) -> None:
@@ -44,13 +44,13 @@ def _play(outcome: Outcome, threads: int, stopping: threading.Event) -> None:
         decoding=job.decoding,
         threads=threads,
     )
-    pipeline = Pipeline(job.name, job.settings)
-    results = None
+    pipeline = results = None
     with ExitStack() as stack:
         for frame in stack.enter_context(closing(_read_ahead(recording.frames()))):
+            # Not before the first frame: an unreadable input fails at once and leaves nothing.
+            pipeline = pipeline or Pipeline(job.name, job.settings)
             analysis = pipeline.process(frame)
             if job.folder:
-                # Not before the first frame: an unreadable input leaves nothing behind.
                 results = results or stack.enter_context(open_results(outcome, job.folder))
                 results.add(analysis)
             outcome.frames += 1
@@ -61,7 +61,7 @@ def _play(outcome: Outcome, threads: int, stopping: threading.Event) -> None:
                 outcome.error = readable(f"{job.path}: stopped at {frame.time_s:.1f} s")
                 return
         outcome.duration_s = recording.duration_s
-        outcome.notes = [readable(note) for note in (*recording.notes, *_advice(outcome))]
+        outcome.notes = [readable(note) for note in (*recording.notes, *caveats(outcome, analysis))]
 
 
 def _read_ahead(frames: Generator[Frame, None, None]) -> Generator[Frame, None, None]:
@@ -71,16 +71,3 @@ def _read_ahead(frames: Generator[Frame, None, None]) -> Generator[Frame, None, 
         while frame := coming.popleft().result():
             coming.append(decoder.submit(next, frames, None))
             yield frame
-
-
-def _advice(outcome: Outcome) -> Iterator[str]:
-    """Reasons why "no smoke" might not mean that there was none."""
-    job, settings = outcome.job, outcome.job.settings
-    confirm_s = min(alerts.confirm_seconds for alerts in settings.zone_alerts.values())
-    step_s = outcome.duration_s / outcome.frames
-    if outcome.duration_s - step_s < confirm_s and outcome.verdict == "clear":
-        yield f"too short for an alarm, which takes {confirm_s:g} s to confirm"
-    if job.decoding.key_frames_only and step_s > 2 / settings.fps:
-        yield f"key frames only: one frame in {step_s:.1f} s was analysed"
-    elif step_s > _TIME_LAPSE_S and settings.detection.profile == "site":
-        yield f"frames are {step_s:.0f} s apart; for distant fires use --profile lookout"

@@ -41,7 +41,7 @@ def test_the_sample_gives_one_alarm_on_the_smoke_and_writes_nothing(program, tmp
     assert SMOKE_ONSET_S < alarm["time_s"] < SMOKE_ONSET_S + 8
     left, top, right, bottom = alarm["box"]
     assert 0.4 < left < 0.6 < right < 0.95 and top < 0.5 < bottom < 0.8
-    assert "alarm at" in finished.err
+    assert "alarm at" in finished.err and "note:" not in finished.err
     assert list(tmp_path.iterdir()) == []
 
 
@@ -121,6 +121,18 @@ def test_an_image_folder_alarms_like_its_video(cli, tmp_path):
     assert "70 images, taken as 0.2 s apart" in finished.err
 
 
+def test_a_quiet_result_that_proves_little_says_why(cli, tmp_path):
+    dark = write_video(tmp_path / "dark.mp4", [card() // 50] * 40)
+    for clip, alerts, caveat in [
+        (SAMPLE, "confirm_seconds: 22", "ends on what may be smoke"),
+        (dark, "alarm_area: 100%, warning_area: 100%", "ends on a picture too dark"),
+        (quiet_clip(tmp_path / "short.mp4"), "", "too short for an alarm"),
+    ]:
+        finished = cli("replay", clip, "--config", settings_file(tmp_path, f"alerts: {{{alerts}}}"))
+        assert finished.out.startswith("no alarm")
+        assert caveat in finished.err
+
+
 def test_lookout_images_are_a_minute_apart_and_play_as_a_time_lapse(cli, tmp_path):
     for number, picture in enumerate(drifting(5)):
         write_image(tmp_path / f"peak/{number}.png", picture)
@@ -143,6 +155,8 @@ def test_a_cameras_settings_apply_by_name_or_on_request(cli, tmp_path):
     assert "settings of Yard" in by_name.err
     asked = cli("replay", SAMPLE, "--json", "--config", config, "--camera", "gate")
     assert [(alarm["camera"], alarm["zone"]) for alarm in alarms(asked)] == [("yard", "dock")]
+    other = cli("replay", quiet_clip(tmp_path / "export.mp4"), "--config", config)
+    assert "--camera Yard" in other.err and "--camera" not in by_name.err + asked.err
     unknown = cli("replay", SAMPLE, "--config", config, "--camera", "roof")
     assert unknown.err == "error: no camera is called roof; the cameras are Yard, gate\n"
 
@@ -178,8 +192,9 @@ def test_a_folder_that_cannot_be_written_is_one_line(cli, tmp_path):
 
 @pytest.mark.skipif(os.name == "nt", reason="sends a POSIX signal")
 def test_ctrl_c_leaves_a_playable_video_and_an_honest_summary(tmp_path):
+    image = write_image(tmp_path / "card.png", card())
     for number in range(3000):
-        os.link(write_image(tmp_path / "card.png", card()), tmp_path / f"{number}.png")
+        os.link(image, tmp_path / f"{number}.png")
     command = [sys.executable, "-m", "monitor", "replay", tmp_path, "--out", tmp_path / "out"]
     folder = tmp_path / "out" / tmp_path.name
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:

@@ -3,28 +3,27 @@ import shutil
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from playwright.sync_api import expect
 
 from monitor.demo import SAMPLE
 from monitor.replay import report
 from monitor.replay.course import Course, Point
 from tests.capture.media import drifting, write_video
+from tests.web.browser import CHROMIUM, chromium
 
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 MARKUP = "<img src=x onerror=alert(1)>"
 
 
 @pytest.mark.skipif(not CHROMIUM, reason="chromium is not installed")
 def test_the_report_plays_by_itself_in_a_browser(cli, tmp_path):
-    from playwright.sync_api import expect, sync_playwright
-
     config = tmp_path / "site.yaml"
     config.write_text(f"zones: {{'{MARKUP}': {{polygon: [[0, 0], [1, 0], [1, 1], [0, 1]]}}}}")
     events = cli("replay", SAMPLE, "--json", "--config", config, "--out", tmp_path / "out").events
     alone = (tmp_path / "out/yard/report.html").rename(tmp_path / "report.html")
     shutil.rmtree(tmp_path / "out")
 
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=CHROMIUM).new_page()
+    with chromium() as browser:
+        page = browser.new_page()
         trouble = []
         page.on("pageerror", lambda error: trouble.append(error))
         page.on("requestfailed", lambda request: trouble.append(request.url[:40]))
