@@ -10,6 +10,7 @@ from typing import Any
 
 import numpy as np
 
+import tsdpc
 from monitor.capture.frame import ArrayFrame
 from monitor.cores import usable_cores
 from monitor.errors import UserError
@@ -165,6 +166,7 @@ class Monitor:
 
 def _warm_up(settings: Settings) -> None:
     """Load the network and compile the kernels now, and not while a camera waits."""
+    tsdpc.warm_up()
     noise = np.random.default_rng(0).integers(0, 256, (90, 160, 3), np.uint8)
     by_profile = {camera.detection.profile: camera for camera in settings.cameras.values()}
     for camera in by_profile.values():

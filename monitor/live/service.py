@@ -1,5 +1,6 @@
 """The life of the `run` and `demo` programs, from start to a clean exit."""
 
+import gc
 import logging
 import threading
 import time
@@ -32,6 +33,8 @@ def running(monitor: Monitor) -> Iterator[None]:
         if server:
             server.start()
             stack.callback(server.stop)
+        # Else each full collection, and the exit, walks every object of the loaded libraries.
+        gc.freeze()
         count = len(monitor.settings.cameras)
         page = f"; the page is at {server.url}" if server else ""
         _log.info("Watching %d camera%s%s", count, "" if count == 1 else "s", page)
