@@ -9,6 +9,8 @@ from dataclasses import dataclass, field
 
 import yaml
 
+from monitor.settings.syntax import plain_spacing
+
 _MERGE = "<<"
 _COMMENT = re.compile(r"#[^\r\n]*")
 _LINE_END = re.compile(r"(?<=\n)|(?<=\r)(?!\n)|\Z")
@@ -167,7 +169,7 @@ def _parse(text: str) -> _Node:
     """The document's tree. PyYAML's own forgets where an alias stood."""
     stack = [_Node(0, 0, 0)]
     anchors: dict[str | None, _Node] = {}
-    for event in yaml.parse(text, yaml.SafeLoader):
+    for event in yaml.parse(plain_spacing(text), yaml.SafeLoader):
         if isinstance(event, yaml.CollectionEndEvent):
             node = stack.pop()
             assert event.end_mark

@@ -17,6 +17,7 @@ from monitor.web.access import SESSION_PATH, Access
 from monitor.web.guard import Guard
 from monitor.web.pictures import Pictures
 
+_LARGEST_BODY = 1_000_000
 _PAGE = Path(__file__).with_name("page")
 # Stated here because Windows takes them from the registry, where .js is often plain text.
 _MEDIA_TYPES = {
@@ -34,6 +35,7 @@ def create_app(monitor: Monitor) -> FastAPI:
         openapi_url="/api/openapi.json",
         docs_url=None,  # these two load from a CDN
         redoc_url=None,
+        max_body_size=_LARGEST_BODY,
         exception_handlers={RequestValidationError: _bad_request, UserError: _refused},
     )
     app.state.monitor = monitor

@@ -11,6 +11,7 @@ from monitor.alerts.events import EventType
 from monitor.store.events import EventFilter, StoredEvent
 from monitor.store.export import FORMATS
 from monitor.web.dependencies import Running
+from monitor.web.resting import resting
 
 _DOWNLOADS = {
     "csv": ("events.csv", "text/csv"),
@@ -18,6 +19,7 @@ _DOWNLOADS = {
     "clips": ("clips.csv", "text/csv"),
 }
 _FILE_TYPES = {"snapshot": "image/jpeg", "clip": "video/mp4"}
+_EXPORT_REST_S = 0.05
 
 router = APIRouter(prefix="/api/events")
 
@@ -72,7 +74,7 @@ def export(
     # Without the mark, Excel misreads names that are not ASCII.
     mark = ["\ufeff"] if kind == "csv" else []
     return StreamingResponse(
-        chain(mark, FORMATS[kind](monitor.outputs.store, wanted)),
+        chain(mark, resting(FORMATS[kind](monitor.outputs.store, wanted), _EXPORT_REST_S)),
         media_type=media_type,
         headers={"Content-Disposition": f'attachment; filename="{name}"'},
     )

@@ -14,7 +14,6 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from monitor.settings.web import WebSettings, is_loopback
 from monitor.web.access import Access
 
-MAX_BODY_BYTES = 1_000_000
 _HEADERS = {
     "Content-Security-Policy": "default-src 'self'; img-src 'self' data:; base-uri 'none'; "
     "form-action 'self'; frame-ancestors 'none'",
@@ -65,10 +64,6 @@ class Guard:
             raise HTTPException(403, "unknown host name; add it to web.allowed_hosts")
         if headers.get("origin") not in (None, f"http://{host}", f"https://{host}"):
             raise HTTPException(403, "requests from other sites are refused")
-        if "transfer-encoding" in headers:
-            raise HTTPException(411, "give the body's Content-Length")
-        if int(headers.get("content-length", 0)) > MAX_BODY_BYTES:
-            raise HTTPException(413, f"the body is larger than {MAX_BODY_BYTES // 10**6} MB")
         if connection.scope["path"] not in self._public:
             self._access.require(connection)
 

@@ -1,5 +1,6 @@
 """The web server, on a thread of its own beside the monitor."""
 
+import logging
 import os
 import socket
 import threading
@@ -11,6 +12,7 @@ from monitor.errors import SettingsError
 from monitor.live.monitor import Monitor
 from monitor.web.app import create_app
 
+_SERVER_LOG = logging.getLogger("uvicorn.error")
 _STOP_S = 0.5
 _MOST_CONNECTIONS = 256
 _LARGEST_SOCKET_MESSAGE = 1024
@@ -48,6 +50,7 @@ class WebServer:
                 f"web.tls: cannot use the certificate and key ({error.strerror}); "
                 "give a matching pair of PEM files, the key without a passphrase"
             ) from None
+        _SERVER_LOG.disabled = False
         listener = self._listen()
         address = ip_address(self._settings.host)
         host = f"[{address}]" if address.version == 6 else str(address)
@@ -61,6 +64,7 @@ class WebServer:
         self._thread.start()
 
     def stop(self) -> None:
+        _SERVER_LOG.disabled = True  # it would print a traceback for every open page
         self._server.should_exit = self._server.force_exit = True
         if self._thread:
             self._thread.join(_STOP_S)

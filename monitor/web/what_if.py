@@ -8,17 +8,20 @@ from numpy.typing import NDArray
 
 from monitor.alerts.levels import Level, level_changes
 from monitor.settings.analysis import AlertSettings
+from monitor.web.resting import resting
 
 # Replaying costs as much as the alert stage did, so a longer restless history is thinned.
 _MOST_SAMPLES = 10_000
 _MARGIN_S = 1
+_REST_S = 0.002
 
 Series = NDArray[np.float64]
 
 
 def as_arrays(pieces: Iterable[list[tuple[float, float]]]) -> tuple[Series, Series]:
     """Times and areas. Taken piece by piece, a day of samples holds up no other thread."""
-    samples = np.concatenate([np.fromiter(chain(*piece), np.float64) for piece in pieces])
+    flat = (chain.from_iterable(piece) for piece in resting(pieces, 10 * _REST_S))
+    samples = np.concatenate([np.fromiter(piece, np.float64) for piece in flat])
     times, first = np.unique(samples[::2], return_index=True)  # pieces overlap by a sample
     return times, samples[1::2][first]
 
@@ -30,7 +33,7 @@ def replay_levels(
     kept = np.flatnonzero(_may_change_level(times, areas, alerts))
     stride = len(kept) // _MOST_SAMPLES + 1
     history = zip(times[kept[::stride]].tolist(), areas[kept[::stride]].tolist(), strict=True)
-    return level_changes(history, alerts), stride == 1
+    return level_changes(resting(history, _REST_S, every=16), alerts), stride == 1
 
 
 def _may_change_level(times: Series, areas: Series, alerts: AlertSettings) -> NDArray[np.bool_]:

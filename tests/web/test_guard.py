@@ -87,8 +87,18 @@ def test_other_sites_and_large_bodies_are_refused(site):
         with pytest.raises(InvalidStatus, match="403"):
             live_socket(site, origin=origin)
     assert "frame-ancestors 'none'" in site.client.get("").headers["content-security-policy"]
-    assert site.client.post("api/pictures", content=b" " * 1_000_001).status_code == 413
-    assert site.client.post("api/pictures", content=iter([b"[]"])).status_code == 411
+    for body in (b" " * 1_000_001, iter([b" " * 1_000_001])):
+        assert site.new_client().post("api/pictures", content=body).status_code == 413
+
+
+def test_stopping_under_an_open_page_logs_nothing(site, caplog):
+    site.write()
+    site.start()
+    with live_socket(site) as socket:
+        socket.recv()
+        socket.send("next")
+        site.close()
+    assert not caplog.text
 
 
 def test_the_password_guards_every_route_but_the_page_and_the_health_check(locked):

@@ -180,7 +180,7 @@ def test_a_drawn_zone_reaches_the_file_and_the_detector(site, visit, device):
     button(page, "Ignore zone").click()
     draw(page, ignored, press)
     button(page, "Save").click()
-    expect(page.get_by_text("Saved to site.yaml")).to_be_visible()
+    expect(page.locator(".toast")).to_contain_text("Saved to site.yaml")
 
     yard = site.monitor.settings.cameras["yard"]
     assert yard.zones[MARKUP].polygon == [pytest.approx(point, abs=0.01) for point in watched]

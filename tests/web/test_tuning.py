@@ -42,7 +42,8 @@ def save(site, tuning, **query):
 
 
 @pytest.mark.parametrize(
-    ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n")]
+    ("encoding", "newline"),
+    [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("utf-8", "\t\xa0\n")],
 )
 def test_only_the_changed_value_changes_in_the_file(site, start, encoding, newline):
     typed = TYPED.replace("\n", newline)
