@@ -27,13 +27,14 @@ def train(
         "base": training.base,
         "site": training.site,
         "lookout": training.lookout,
+        "distant": training.distant,
     } | {f"fold-{fold}": partial(training.site, fold) for fold in range(FOLDS)}
     if unknown := set(stage or ()) - set(stages):
         raise typer.BadParameter(f"no stage {min(unknown)}; choose from {', '.join(stages)}")
     torch.backends.cudnn.benchmark = True
     for name in stage or stages:
         # The low bits are left for the step number.
-        torch.manual_seed((seed * len(stages) + list(stages).index(name)) * 2**24)
+        torch.manual_seed((seed * 16 + list(stages).index(name)) * 2**24)
         stages[name]()
 
 

@@ -9,6 +9,10 @@ FOLDS = 3
 _VALIDATION_EVERY = 12
 # This source's masks are machine-made and often miss thin smoke.
 _ROUGH_MASKS = "yomvol/fire-smoke-segmentation"
+_WEATHER_SOURCES = (
+    "haileyesus34/image-classification-using-RandomForest",
+    "niranjan4r/CNN_Weather_Classification",
+)
 
 Box = tuple[float, ...]
 
@@ -20,6 +24,7 @@ class Still:
     rough_mask: bool
     boxes: tuple[Box, ...]
     validation: bool
+    weather: bool
 
     @property
     def smoky(self) -> bool:
@@ -36,6 +41,7 @@ class Clip:
     box: Box | None
     trainable: bool
     fold: int
+    weather: bool
 
 
 def _rows(path: Path) -> list[dict[str, str]]:
@@ -56,7 +62,8 @@ def stills(data: Path) -> list[Still]:
             mask = folder / group / "masks" / f"{path.stem}.png" if group == "masked" else None
             rough = row["source_repo"] == _ROUGH_MASKS
             validation = bool(mask) and not rough and index % _VALIDATION_EVERY == 0
-            found.append(Still(path, mask, rough, tuple(boxes[row["file"]]), validation))
+            weather = row["source_repo"] in _WEATHER_SOURCES
+            found.append(Still(path, mask, rough, tuple(boxes[row["file"]]), validation, weather))
     return found
 
 
@@ -76,6 +83,7 @@ def clips(data: Path) -> list[Clip]:
             tuple(map(float, row["box"].split())) or None,
             row["use"] == "any",
             folds[row["scene"]],
+            "clouds" in row["tags"].split(),
         )
         for row in rows
     ]

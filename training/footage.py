@@ -27,6 +27,7 @@ class Reel:
     drawn: Tensor
     possible: Tensor
     exact: bool = False  # `drawn` is all the smoke there is
+    weather: bool = False  # mostly sky
     fold: int | None = None
 
 
@@ -58,7 +59,7 @@ def _still_reel(still: Still, size: tuple[int, int]) -> Reel:
     possible = torch.full_like(drawn, still.smoky)
     exact = not still.boxes and not still.rough_mask
     name = "-".join(still.path.parts[-3:])
-    return Reel(name, frames, 0, still.smoky, drawn, possible, exact)
+    return Reel(name, frames, 0, still.smoky, drawn, possible, exact, still.weather)
 
 
 def _clip_reel(clip: Clip, size: tuple[int, int]) -> Reel:
@@ -75,7 +76,9 @@ def _clip_reel(clip: Clip, size: tuple[int, int]) -> Reel:
     fps = (len(times_s) - 1) / (times_s[-1] - times_s[0])
     smoky = clip.box is not None
     frames, drawn = _as_frames(pictures), torch.zeros_like(possible)
-    return Reel(clip.path.name, frames, fps, smoky, drawn, possible, not smoky, clip.fold)
+    return Reel(
+        clip.path.name, frames, fps, smoky, drawn, possible, not smoky, clip.weather, clip.fold
+    )
 
 
 def load(sources: Sequence[Still | Clip], size: tuple[int, int]) -> list[Reel]:

@@ -1,6 +1,6 @@
 """The stages of training. Each keeps its result in the work folder and is skipped once done."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -14,13 +14,28 @@ from training.fit import evidence_loss, fit, mask_loss, run
 from training.footage import Reel
 from training.network import EvidenceNetwork, StillsNetwork, resized_like
 from training.simulation.library import Library
-from training.simulation.recipes import Sources, lookout_batch, site_batch, stills_batch
+from training.simulation.recipes import (
+    Sources,
+    distant_stills_batch,
+    lookout_batch,
+    site_batch,
+    stills_batch,
+)
 from training.simulation.shots import Shots
 from training.teacher import Teacher, opinions
 
 _FRAME_SIZE = (320, 240)
 _LOOKOUT_FRAME_SIZE = (768, 576)
-STEPS = {"teacher": 1500, "stills": 4000, "base": 5000, "site": 2000, "lookout": 2000}
+STEPS = {
+    "teacher": 1500,
+    "stills": 4000,
+    "distant": 1200,
+    "base": 5000,
+    "site": 1200,
+    "lookout": 2000,
+}
+# This camera's view is also in the paper's second set, which the stills network is measured on.
+_CAMERA_IN_SET_2 = "hpwren-rm-w"
 
 
 class Training:
@@ -53,6 +68,20 @@ class Training:
             )
 
         self._fit(network, loss, "stills", 4e-3, 2e-3)
+
+    def distant(self) -> None:
+        """Carry the network for single pictures on, with distant smoke added."""
+        network = self._resumed(StillsNetwork(), "stills")
+        sources = self._sources(self._opinions)
+        views = [r for r in self._lookout_clips if not r.name.startswith(_CAMERA_IN_SET_2)]
+        sources.lookout_clips = Library(views, self._opinions, self._device)
+        batches = self._batches(distant_stills_batch, sources, 96)
+
+        def loss() -> Tensor:
+            shots = next(batches)
+            return mask_loss(run(network, shots.planes), shots.looks, shots.looks_trust)
+
+        self._fit(network, loss, "distant", 1.5e-3, 7e-4)
         export(network, COLOUR_PLANES, self._work / "stills.onnx")
 
     def base(self) -> None:
@@ -64,12 +93,16 @@ class Training:
         clips = [reel for reel in self._site_clips if reel.fold != held_out_fold]
         sources = self._sources(self._opinions, clips)
         name = "site" if held_out_fold is None else f"site-without-fold-{held_out_fold}"
-        self._fit_evidence(self._from_base(), site_batch, sources, 192, name, 1.5e-3)
+        self._fit_evidence(
+            self._resumed(EvidenceNetwork(), "base"), site_batch, sources, 192, name, 1.5e-3
+        )
 
     def lookout(self) -> None:
         sources = self._sources(self._opinions, [r for r in self._site_clips if not r.smoky])
         sources.lookout_clips = Library(self._lookout_clips, self._opinions, self._device)
-        self._fit_evidence(self._from_base(), lookout_batch, sources, 80, "lookout", 2e-3)
+        self._fit_evidence(
+            self._resumed(EvidenceNetwork(), "base"), lookout_batch, sources, 80, "lookout", 2e-3
+        )
 
     @cached_property
     def _teacher(self) -> Teacher:
@@ -112,14 +145,18 @@ class Training:
         clips: list[Reel] | None = None,
         stills: list[Reel] | None = None,
     ) -> Sources:
-        def library(reels: list[Reel] | None, smoky: bool) -> Library | None:
-            chosen = [reel for reel in reels or () if reel.smoky == smoky]
+        def library(reels: Iterable[Reel]) -> Library | None:
+            chosen = list(reels)
             return Library(chosen, drawn, self._device) if chosen else None
 
-        groups = (stills or self._stills, clips)
-        return Sources(
-            self._device, *(library(g, smoky) for g in groups for smoky in (False, True))
-        )
+        def libraries(reels: list[Reel]) -> list[Library | None]:
+            return [
+                library(reel for reel in reels if not reel.smoky),
+                library(reel for reel in reels if reel.smoky),
+                library(reel for reel in reels if reel.weather),
+            ]
+
+        return Sources(self._device, *libraries(stills or self._stills), *libraries(clips or []))
 
     def _batches(
         self, recipe: Callable[[Sources, int], Shots], sources: Sources, size: int
@@ -134,9 +171,9 @@ class Training:
     def _placed(self, network: nn.Module) -> nn.Module:
         return network.to(self._device, memory_format=torch.channels_last)
 
-    def _from_base(self) -> nn.Module:
-        network = EvidenceNetwork()
-        network.load_state_dict(torch.load(self._work / "base.pt", map_location="cpu")["network"])
+    def _resumed(self, network: nn.Module, stage: str) -> nn.Module:
+        saved = torch.load(self._work / f"{stage}.pt", map_location="cpu")
+        network.load_state_dict(saved["network"])
         return self._placed(network)
 
     def _fit_evidence(

@@ -62,4 +62,6 @@ def labels(reel: Reel, opinion: Tensor | None) -> Tensor:
         return torch.cat([(reel.drawn + seen) / 2, torch.ones_like(seen)], 1)
     smoke = torch.maximum(seen, reel.drawn * 0.7)
     doubted = (reel.possible > 0) & (smoke < 0.5) & bool(reel.fps)
-    return torch.cat([smoke, torch.where(doubted, _TRUST_IN_DOUBT, 1.0)], 1)
+    # Distant smoke is often too faint for the teacher, which sees one picture at a time.
+    trust = _TRUST_IN_DOUBT if reel.fps > 0.1 else 0.0
+    return torch.cat([smoke, torch.where(doubted, trust, 1.0)], 1)

@@ -162,13 +162,23 @@ def ripple(shots: Shots) -> None:
     shots.planes = shots.planes * (1 + flicker * reach)
 
 
+def lens_covered(shots: Shots) -> None:
+    """A hand, a cloth or a board slides over the lens within a second, and stays."""
+    x, _ = turned(*shots.coordinates(1), shots.uniform(0, 6.3))
+    opacity = torch.sigmoid((shots.switched(1) * 2.6 - 1.3 - x) / shots.log_uniform(0.005, 0.08))
+    shading = 1 + x * shots.uniform(-0.3, 0.3) + shots.jitter() * 0.01
+    # Once no picture of the last seconds shows it arriving, it could as well be smoke.
+    shots.trust = shots.trust * (opacity[:, -3:-2].mean((2, 3), keepdim=True) < 0.9)
+    shots.cover(opacity, shots.colour(shots.uniform(0.02, 0.9), 0.1) * shading)
+
+
 def drifting_sky(shots: Shots) -> None:
     """Everything above some height slides sideways and slowly changes shape."""
     _, y = shots.coordinates(1)
     sky = ((shots.uniform(-0.1, 0.9) - y) * 6).clamp(0, 1)
-    drift = 0.6 * torch.tanh(shots.ages * shots.log_uniform(0.003, 0.1))
+    drift = 0.6 * torch.tanh(shots.ages * shots.log_uniform(0.004, 0.35))
     across, down, _ = swirl(shots)
-    change = shots.uniform(0, 0.6)
+    change = shots.uniform(0, 1)
     shots.displace(
         sky * (drift * shots.uniform(-1, 1) + across * change),
         sky * (drift * shots.uniform(-0.3, 0.3) + down * change),

@@ -6,12 +6,13 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor
 
-from monitor.detection.planes import AGES_S
-from training.simulation import camera, nuisances, smoke
+from monitor.detection.planes import AGES_S, COLOUR_PLANES
+from training.simulation import camera, landscape, nuisances, smoke
 from training.simulation.library import Library
 from training.simulation.shots import Shots
 
 Mix = Sequence[tuple[float, Callable[[Shots], None]]]
+Cutter = Callable[[Library | None, float, tuple[float, float]], Shots]
 
 SITE_SIZE = (224, 160)
 STILLS_SIZE = (256, 192)
@@ -20,6 +21,7 @@ LOOKOUT_SIZE = (320, 224)
 _LOOKOUT_SLOWNESS = 100
 
 _SITE_SCENERY: Mix = ((0.12, nuisances.ripple), (0.14, nuisances.drifting_sky))
+_SKIES: Mix = ((0.8, nuisances.drifting_sky), (0.3, nuisances.ripple), (0.25, landscape.clouds))
 _SITE_SMOKE: Mix = (
     (0.34, smoke.plume),
     (0.05, smoke.ceiling_layer),
@@ -40,12 +42,12 @@ _SITE_NUISANCES: Mix = (
     (0.2, nuisances.exposure),
     (0.04, nuisances.infrared),
     (0.025, nuisances.smear),
+    (0.02, nuisances.lens_covered),
 )
 _LOOKOUT_EFFECTS: Mix = (
-    (0.25, smoke.forming_cloud),
-    (0.45, nuisances.cloud_shadows),
-    (0.55, smoke.distant_plume),
-    (0.15, smoke.distant_plume),
+    (0.45, landscape.clouds),
+    (0.15, nuisances.cloud_shadows),
+    (0.2, landscape.mast),
     (0.1, nuisances.passer_by),
     (0.12, nuisances.glare),
     (0.05, nuisances.insect),
@@ -69,53 +71,97 @@ class Sources:
     device: torch.device
     clear_stills: Library
     smoky_stills: Library
+    weather_stills: Library | None = None
     # Without clips, stills take their place.
     clear_clips: Library | None = None
     smoky_clips: Library | None = None
+    weather_clips: Library | None = None
     lookout_clips: Library | None = None
+
+    def cutter(self, profile: str, size: tuple[int, int], count: int) -> Cutter:
+        """Cuts a share of a batch of `count` shots from a library, with their ages in seconds."""
+
+        def cut(library: Library | None, share: float, views: tuple[float, float]) -> Shots:
+            assert library is not None
+            ages_s = _ages(profile, max(round(count * share), 1), self.device)
+            slowness = _LOOKOUT_SLOWNESS if profile == "lookout" else 1
+            # Only a lookout's own clips are long enough to be cut at its pace.
+            shots = library.cut(
+                ages_s / (1 if library is self.lookout_clips else slowness), size, views
+            )
+            shots.ages[:, COLOUR_PLANES:, 0, 0] = ages_s / slowness
+            return shots
+
+        return cut
+
+    def lifting(self, effect: Callable[[Shots, Shots], None]) -> Callable[[Shots], None]:
+        def lift(shots: Shots) -> None:
+            height, width = shots.planes.shape[-2:]
+            ages_s = shots.ages[:, COLOUR_PLANES:, 0, 0]
+            effect(shots, self.smoky_stills.cut(ages_s, (width, height), (1, 1.2)))
+
+        return lift
 
 
 def site_batch(sources: Sources, count: int) -> Shots:
-    def cut(library: Library | None, share: float) -> Shots:
-        ages_s = _ages("site", max(round(count * share), 1), sources.device)
-        return (library or sources.clear_stills).cut(ages_s, SITE_SIZE, (0.55, 1.15))
-
-    def lift(shots: Shots) -> None:
-        smoke.lift(shots, sources.smoky_stills.cut(shots.ages[:, 3:, 0, 0], SITE_SIZE, (1, 1.2)))
-
-    scenery = _applied(_SITE_SCENERY * 2, cut(sources.clear_stills, 0.3))
-    clear = Shots.joined([scenery, cut(sources.clear_clips, 0.38)])
-    parts = [_applied([*_SITE_SMOKE, (0.08, lift)], clear)]
-    parts.append(cut(sources.smoky_stills, 0.22 if sources.smoky_clips else 0.32))
-    parts[-1].sometimes(0.78, smoke.churn)
+    cut, views = sources.cutter("site", SITE_SIZE, count), (0.55, 1.15)
+    clear = [
+        _applied(_SITE_SCENERY * 2, cut(sources.clear_stills, 0.26, views)),
+        _applied(_SKIES, cut(sources.weather_stills, 0.07, views)),
+        cut(sources.clear_clips or sources.clear_stills, 0.33, views),
+        cut(sources.weather_clips or sources.weather_stills, 0.04, views),
+    ]
+    parts = [_applied([*_SITE_SMOKE, (0.08, sources.lifting(smoke.lift))], Shots.joined(clear))]
+    parts.append(cut(sources.smoky_stills, 0.22 if sources.smoky_clips else 0.3, views))
+    parts[-1].sometimes(0.82, smoke.churn)
     if sources.smoky_clips:
-        parts.append(cut(sources.smoky_clips, 0.1))
+        parts.append(cut(sources.smoky_clips, 0.08, views))
     return _recorded(_applied(_SITE_NUISANCES, Shots.joined(parts)))
 
 
 def lookout_batch(sources: Sources, count: int) -> Shots:
-    def cut(library: Library | None, share: float, views: tuple[float, float]) -> Shots:
-        assert library is not None
-        ages_s = _ages("lookout", max(round(count * share), 1), sources.device)
-        shots = library.cut(ages_s, LOOKOUT_SIZE, views)
-        shots.ages /= _LOOKOUT_SLOWNESS
-        return shots
+    cut = sources.cutter("lookout", LOOKOUT_SIZE, count)
+    land = [
+        cut(sources.lookout_clips, 0.56, (0.3, 0.7)),
+        cut(sources.clear_stills, 0.14, (0.8, 1.15)),
+        cut(sources.clear_clips, 0.08, (0.7, 1.15)),
+    ]
+    skies = [
+        _applied(_SKIES, cut(sources.weather_stills, 0.16, (0.6, 1.15))),
+        cut(sources.weather_clips, 0.06, (0.6, 1.15)),
+    ]
+    shots = Shots.joined([_with_distant_smoke(sources, Shots.joined(land)), *skies])
+    return _recorded(_applied(_LOOKOUT_EFFECTS, shots))
 
-    scenery = cut(sources.clear_stills, 0.3, (0.8, 1.15))
-    scenery.sometimes(0.5, nuisances.drifting_sky)
-    smoky = cut(sources.smoky_stills, 0.1, (0.9, 1.15))
-    smoky.sometimes(0.8, smoke.churn)
-    parts = [scenery, smoky, cut(sources.clear_clips, 0.1, (0.7, 1.15))]
-    parts.append(cut(sources.lookout_clips, 0.5, (0.3, 0.65)))
-    return _recorded(_applied(_LOOKOUT_EFFECTS, Shots.joined(parts)))
+
+def distant_stills_batch(sources: Sources, count: int) -> Shots:
+    """Ordinary stills, and wide views with distant smoke, of which there are few real ones."""
+    cut = sources.cutter("lookout", STILLS_SIZE, count)
+    land = [
+        cut(sources.lookout_clips, 0.17, (0.3, 0.9)),
+        cut(sources.clear_stills, 0.14, (0.7, 1.15)),
+        cut(sources.weather_stills, 0.09, (0.7, 1.15)),
+    ]
+    shots = _with_distant_smoke(sources, Shots.joined(land))
+    shots = _recorded(_applied(((0.3, landscape.clouds), (0.15, landscape.mast)), shots))
+    shots.looks, shots.looks_trust = shots.smoke, shots.trust
+    return Shots.joined([shots, stills_batch(sources, count - len(shots))])
 
 
 def stills_batch(sources: Sources, count: int) -> Shots:
-    def cut(library: Library, share: float) -> Shots:
-        ages_s = _ages("site", max(round(count * share), 1), sources.device)
-        return library.cut(ages_s, STILLS_SIZE, (0.5, 1.2))
+    cut, views = sources.cutter("site", STILLS_SIZE, count), (0.5, 1.2)
+    parts = [cut(sources.smoky_stills, 0.8, views), cut(sources.clear_stills, 0.2, views)]
+    return _recorded(Shots.joined(parts))
 
-    return _recorded(Shots.joined([cut(sources.smoky_stills, 0.8), cut(sources.clear_stills, 0.2)]))
+
+def _with_distant_smoke(sources: Sources, land: Shots) -> Shots:
+    mix = (
+        (0.4, landscape.sun_patches),
+        (0.35, landscape.aerial_haze),
+        (0.55, smoke.distant_plume),
+        (0.3, sources.lifting(smoke.lift_distant)),
+    )
+    return _applied(mix, land)
 
 
 def _ages(profile: str, count: int, device: torch.device) -> Tensor:

@@ -6,7 +6,8 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from training.simulation.shots import Shots, blurred, displaced, grey, turned
+from training.simulation.landscape import offsets_from_source
+from training.simulation.shots import Shots, blurred, displaced, turned
 
 # Smoke is labelled from this opacity, and only if it changes the picture by this much.
 _LABELLED_OPACITY = 0.12
@@ -20,35 +21,20 @@ def plume(shots: Shots) -> None:
     heading = shots.uniform(-1, 1) * sideways
     x, y = x - shots.uniform(-0.65, 0.65), y - shots.uniform(-0.25, 0.6)
     density, shade = _column(
-        shots, x, y, heading, shots.log_uniform(0.25, 1.8), shots.log_uniform(1, 40)
+        shots, x, y, heading, shots.log_uniform(0.16, 1.8), shots.log_uniform(1, 40)
     )
     _draw(shots, density * shots.log_uniform(0.3, 7), _smoke_colour(shots) * shade)
 
 
 def distant_plume(shots: Shots) -> None:
-    """A small pale column that rises from the ground."""
-    x, y = _offsets_from(shots, _groundness(shots) ** 2)
-    length = shots.log_uniform(0.07, 0.8)
+    """A small pale column that rises from the ground, or lies along it in a wind."""
+    x, y, grounded = offsets_from_source(shots)
+    length = shots.log_uniform(0.07, 0.9)
     density, shade = _column(
-        shots, x, y, shots.uniform(-1.2, 1.2), length, shots.log_uniform(1.5, 15)
+        shots, x, y, shots.uniform(-1.45, 1.45), length, shots.log_uniform(1.5, 20)
     )
-    colour = shots.colour(shots.uniform(0.45, 0.95), 0.06) * shade
-    _draw(shots, density * shots.log_uniform(0.2, 3), colour)
-
-
-def forming_cloud(shots: Shots) -> None:
-    """Not smoke: a puff that grows and drifts in the sky, with no source."""
-    sky = (1 - blurred(_groundness(shots), 16) * 4).clamp(0, 1) * grey(shots.planes) ** 3
-    x, y = _offsets_from(shots, sky)
-    size = shots.log_uniform(0.02, 0.2)
-    x, y = (x + shots.ages * shots.uniform(-0.03, 0.03)) / size, y / size
-    billow, _, slope = shots.noise(x * 1.5, y * 2, shots.ages * shots.log_uniform(0.05, 0.5), 3)
-    grown = 1 - shots.ages / shots.log_uniform(2, 60)
-    body = (grown - (x / 2) ** 2 - y**2 + 0.3 * billow).clamp(0, 1)
-    opacity = shots.enlarged(body) * shots.uniform(0.4, 1) * (1 - _groundness(shots))
-    shots.cover(
-        opacity, shots.colour(shots.uniform(0.7, 1), 0.03) * shots.enlarged(1 + 0.04 * slope)
-    )
+    density = density * shots.log_uniform(0.2, 3) * grounded
+    _draw(shots, density, shots.colour(shots.uniform(0.4, 0.98), 0.07) * shade)
 
 
 def ceiling_layer(shots: Shots) -> None:
@@ -79,7 +65,7 @@ def haze(shots: Shots) -> None:
 def flood(shots: Shots) -> None:
     """A dense cloud that swells until it may fill the view."""
     x, y = shots.offsets()
-    radius = shots.log_uniform(0.15, 3) * _built_up(shots, 1, 60, always_new=True)
+    radius = shots.log_uniform(0.15, 3) * _built_up(shots, 2, 60, always_new=True)
     swelling = (radius + 0.15).sqrt()
     billow, shade = _drifting_billows(shots, x / swelling, y / swelling)
     inside = radius * (1 + 0.12 * billow) - torch.hypot(x * shots.uniform(0.6, 1.2), y)
@@ -104,17 +90,39 @@ def churn(shots: Shots) -> None:
 def lift(shots: Shots, donors: Shots) -> None:
     """Cut real smoke out of `donors` and let it swell over these shots."""
     x, y = shots.coordinates(1)
-    margin = (torch.minimum(0.7 - x.abs(), 0.5 - y.abs()) * 8).clamp(0, 1)
+    x, y = x - shots.uniform(-0.5, 0.5), y - shots.uniform(0, 0.5)
+    _paste(shots, donors, x, y, shots.log_uniform(0.25, 1.2), shots.uniform(0.5, 1))
+
+
+def lift_distant(shots: Shots, donors: Shots) -> None:
+    """The same, small and paled by distance, on the ground."""
+    x, y, grounded = offsets_from_source(shots, 1)
+    donors.planes = torch.lerp(
+        blurred(donors.planes, 1),
+        shots.colour(shots.uniform(0.5, 1), 0.06),
+        shots.uniform(0.2, 0.7),
+    )
+    x = x / shots.log_uniform(0.7, 2.2)
+    _paste(shots, donors, x, y, shots.log_uniform(0.08, 0.6), shots.uniform(0.25, 1) * grounded)
+
+
+def _paste(
+    shots: Shots, donors: Shots, across: Tensor, down: Tensor, scale: Tensor, strength: Tensor
+) -> None:
+    """Grow each donor's smoke from its foot, which goes where `across` and `down` are 0."""
+    x, y = shots.coordinates(1)
+    margin = (torch.minimum(0.7 - x.abs(), 0.5 - y.abs()) * 6).clamp(0, 1)
     matte = (blurred(donors.looks, 2) * 1.5 - 0.5).clamp(0, 1) * margin
+    lowest = (matte * torch.exp(y * 20)).flatten(1).argmax(1).view(-1, 1, 1, 1)
+    foot_x, foot_y = x.flatten()[lowest % x.numel()], y.flatten()[lowest // x.numel()]
     grown = _built_up(shots, 1.5, 100)
-    scale = shots.log_uniform(0.35, 1.2) * (0.15 + 0.85 * grown)
-    across, down, flicker = swirl(shots)
-    across = across + (x - shots.uniform(-0.5, 0.5)) / scale - x
-    down = down + (y - shots.uniform(0, 0.5)) / scale + 0.4 - y
-    within = ((x + across).abs() < 0.7) & ((y + down).abs() < 0.5)
-    opacity = displaced(matte.expand_as(shots.planes), shots, across, down) * within
-    opacity = opacity * shots.uniform(0.5, 1) * (grown * 5).clamp(max=1) * (1 + 2 * flicker)
-    colour = displaced(donors.planes, shots, across, down) * (1 + flicker)
+    scale = scale * (0.15 + 0.85 * grown)
+    eddy_across, eddy_down, flicker = swirl(shots)
+    across, down = across / scale + eddy_across + foot_x, down / scale + eddy_down + foot_y
+    within = (across.abs() < 0.7) & (down.abs() < 0.5)
+    opacity = displaced(matte.expand_as(shots.planes), shots, across - x, down - y) * within
+    opacity = opacity * strength * (grown * 5).clamp(max=1) * (1 + 2 * flicker)
+    colour = displaced(donors.planes, shots, across - x, down - y) * (1 + flicker)
     _blend(shots, opacity.clamp(0, 1), colour)
 
 
@@ -189,19 +197,6 @@ def _smoke_colour(shots: Shots, black_share: float = 0.27) -> Tensor:
     level = torch.where(shots.chance(black_share), shots.uniform(0.03, 0.3), shots.uniform(0.4, 1))
     light = (shots.planes[:, :3].mean((1, 2, 3), keepdim=True) * 2.5 + 0.25).clamp(max=1)
     return shots.colour(level * light, 0.05)
-
-
-def _groundness(shots: Shots) -> Tensor:
-    now = grey(shots.planes)
-    textured = (blurred((now - blurred(now, 2)).abs(), 4) * 120).clamp(max=1)
-    return textured * ((0.75 - blurred(now, 4)) * 5).clamp(0, 1)
-
-
-def _offsets_from(shots: Shots, odds: Tensor) -> tuple[Tensor, Tensor]:
-    """Coordinates from a point drawn with the given odds for each pixel."""
-    x, y = shots.coordinates()
-    point = torch.multinomial(odds[..., ::2, ::2].flatten(1) + 1e-6, 1).view(-1, 1, 1, 1)
-    return x - x.flatten()[point % x.numel()], y - y.flatten()[point // x.numel()]
 
 
 def _draw(shots: Shots, density: Tensor, colour: Tensor) -> None:
