@@ -1,6 +1,6 @@
-"""What the page costs a monitor with 32 smoking RTSP cameras and a million stored events.
+"""What the page costs a monitor with 32 RTSP cameras, 4 in alarm, and a million stored events.
 
-python -m benchmarks.web [--cameras N] [--events N] [--seconds S] [--keep FOLDER]
+python -m benchmarks.web [--cameras N] [--smoking N] [--events N] [--seconds S] [--keep FOLDER]
 
 The cameras, the RTSP server and Chromium run on the same cores. Needs mediamtx and chromium.
 """
@@ -199,6 +199,7 @@ def main():
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--cameras", type=int, default=32)
+    parser.add_argument("--smoking", type=int, default=4, help="fewer than --cameras")
     parser.add_argument("--events", type=int, default=1_000_000)
     parser.add_argument("--seconds", type=float, default=15, help="measured per row")
     parser.add_argument("--keep", type=Path, help="build the store here, or copy the one there")
@@ -209,10 +210,9 @@ def main():
         if not stocked.exists():
             stock(stocked, options.events)
         stock_restless_day(shutil.copytree(stocked, folder / "recordings"))
-        # The last camera stays clear until its alarm is timed.
-        shown = [smoking_yard(SIZE)] * (options.cameras - 1) + [clear_yard(SIZE)]
         cameras = {}
-        for index, footage in enumerate(shown):
+        for index in range(options.cameras):
+            footage = (smoking_yard if index < options.smoking else clear_yard)(SIZE)
             cameras[f"camera-{index}"] = server.camera(f"open{index}", footage, wait=False)
             time.sleep(1 / options.cameras)  # spreads their key frames
         settings = {
@@ -220,7 +220,7 @@ def main():
             "storage": {"clip_after_seconds": 1},
         }
         with Program(folder, settings) as program:
-            wait_until(lambda: len(program.seen("alarm")) >= len(cameras) - 1, "the alarms")
+            wait_until(lambda: len(program.seen("alarm")) >= options.smoking, "the alarms")
             time.sleep(5)  # for their clips
             measure(program, cameras, options)
 

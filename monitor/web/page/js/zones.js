@@ -36,8 +36,9 @@ export function outlines(zones, selected, onSelect) {
   const labels = zones
     .filter((zone) => zone.polygon.length > 2)
     .map(({ kind, name, polygon }) => {
-      const middle = [0, 1].map((axis) => polygon.reduce((sum, corner) => sum + corner[axis], 0) / polygon.length);
-      return at(h("span", { class: `zone-name ${kind}` }, kind === "ignore" ? `${name} (ignored)` : name), middle);
+      // In the top left corner, where it hides the least smoke.
+      const [corner] = polygon.toSorted((one, other) => one[0] + one[1] - other[0] - other[1]);
+      return at(h("span", { class: `zone-name ${kind}` }, kind === "ignore" ? `${name} (ignored)` : name), corner);
     });
   return [svg("svg", { viewBox: "0 0 1 1", preserveAspectRatio: "none" }, shapes), labels];
 }
