@@ -7,6 +7,7 @@ import traceback
 from contextlib import closing
 from dataclasses import replace
 
+import av
 import pytest
 
 from monitor.capture import stream
@@ -49,6 +50,13 @@ def refusal(settings):
 
 def test_udp_on_request(camera):
     assert grab_frame(SourceSettings(**camera.settings, transport="udp")).size == (128, 96)
+
+
+def test_ffmpeg_logs_nothing_through_python(camera):
+    """That logging can deadlock, and its messages quote passwords."""
+    with av.logging.Capture(local=False) as messages:
+        refusal(camera.settings | {"password": "other word"})
+    assert (av.logging.get_level(), messages) == (None, [])
 
 
 def test_a_slow_consumer_gets_the_present_picture(camera):

@@ -1,5 +1,8 @@
 """OpenCV reads a file here in the device's place: no test has met a real USB camera."""
 
+import subprocess
+import sys
+
 import cv2
 import pytest
 
@@ -43,3 +46,15 @@ def test_a_camera_that_stops_is_an_error(opened):
 def test_a_missing_camera_is_an_error(tmp_path):
     with pytest.raises(SourceError, match="cannot open USB camera"):
         next(UsbCamera(str(tmp_path / "absent"), 0.2).frames())
+
+
+def test_windows_is_told_to_open_cameras_quickly_before_opencv_loads():
+    script = """
+import atexit, os, sys, monitor.cli
+name = "OPENCV_VIDEOIO_MSMF_ENABLE_HW_TRANSFORMS"
+os.environ.pop(name, None)
+atexit.register(lambda: print("cv2" in sys.modules, os.environ[name]))
+monitor.cli.main()
+"""
+    printed = subprocess.check_output([sys.executable, "-c", script, "--version"], text=True)
+    assert printed.endswith("False 0\n")
