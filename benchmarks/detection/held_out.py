@@ -52,9 +52,7 @@ def main(
     runs: Path,
     variant: Annotated[list[str] | None, typer.Option()] = None,
     fold: Annotated[list[int] | None, typer.Option()] = None,
-    sheet: Annotated[
-        Path | None, typer.Option(help="Where to draw the product's failures.")
-    ] = None,
+    sheet: Annotated[Path | None, typer.Option(help="Where to draw the failures.")] = None,
 ):
     known = [*DETECTORS, *SENSITIVITIES, *list(FORMATS)[1:]]
     if unknown := set(variant or ()) - set(known):

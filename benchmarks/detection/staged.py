@@ -3,6 +3,7 @@
 python -m benchmarks.detection.staged DATA RUNS
 """
 
+import math
 from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from pathlib import Path
@@ -59,12 +60,14 @@ def main(
             scores = list(pool.map(score, range(number % every, len(scenes), every)))
         failures += [score.picture for score in scores if score.picture is not None]
         totals = Totals.of(scores)
-        found = f"found {totals.found}, median delay {totals.median_delay_s and round(totals.median_delay_s, 1)} s, "
-        print(
-            f"{staging.__name__}: {totals.clips} clips, {found if staging in stagings.SMOKE else ''}"
-            f"false alarms in {totals.clips_with_false_alarms}",
-            flush=True,
+        line = (
+            f"{staging.__name__}: false alarms in {totals.clips_with_false_alarms}/{totals.clips}"
         )
+        if staging in stagings.SMOKE:
+            line += (
+                f", found {totals.found}, median delay {totals.median_delay_s or math.inf:.1f} s"
+            )
+        print(line, flush=True)
     if sheet:
         write_contact_sheet(failures, sheet)
 

@@ -1,7 +1,7 @@
 """The earlier pictures that the network compares the current one with."""
 
 from collections import deque
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import cv2
@@ -20,6 +20,8 @@ _LONGEST_HOLD = 8
 _CELLS = (16, 10)
 _CHANGED_SHARE = 0.6
 _CHANGED_LEVELS = 12
+# Or if only this share of its contrast is left: a cover may be the colour of the scene.
+_BLANKED_CONTRAST = 0.2
 # Smoke that changes the whole view was seen coming: it already covered this much.
 _SMOKE_SEEN_COMING = 0.02
 
@@ -46,9 +48,10 @@ class History:
         grey = np.asarray(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), np.uint8)
         cells = cv2.resize(grey, _CELLS, interpolation=cv2.INTER_AREA).astype(np.float32)
         now = _Moment(time_s, grey, cells)
-        reshaped = self._latest is not None and self._latest.grey.shape != grey.shape
-        if reshaped or (self._forget_at_s is not None and time_s >= self._forget_at_s):
-            self._kept, self._forget_at_s = [deque() for _ in self._ages_s], None
+        if self._latest is not None and self._latest.grey.shape != grey.shape:
+            self._restart([])
+        elif self._forget_at_s is not None and time_s >= self._forget_at_s:
+            self._restart(self._kept[0])
         self._latest = now
 
         earlier = []
@@ -66,6 +69,9 @@ class History:
         cv2.split(picture, list(planes[:COLOUR_PLANES]))
         np.stack([moment.grey for moment in earlier], out=planes[COLOUR_PLANES:])
         return planes
+
+    def _restart(self, recent: Iterable[_Moment]) -> None:
+        self._kept, self._forget_at_s = [deque(recent) for _ in self._ages_s], None
 
     def note_smoke(self, area: float) -> None:
         """Record how much of the latest picture turned out to be smoke."""
@@ -86,6 +92,8 @@ def _advance(kept: deque[_Moment], age_s: float, now: _Moment) -> _Moment:
 def _is_new_view(before: _Moment, now: _Moment) -> bool:
     if before.smoke_area >= _SMOKE_SEEN_COMING:
         return False
+    if now.cells.std() < _BLANKED_CONTRAST * before.cells.std():
+        return True
     old_light, new_light = float(before.cells.mean()) + 1, float(now.cells.mean()) + 1
     difference = np.abs(before.cells / old_light - now.cells / new_light)
     changed = difference * max(old_light, new_light) > _CHANGED_LEVELS

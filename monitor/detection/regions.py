@@ -6,7 +6,7 @@ import tsdpc
 from monitor.arrays import Evidence, Mask, Picture
 
 # Evidence is a fourth axis beside L, a and b, where black to white is 100.
-_EVIDENCE_AXIS = 150
+_EVIDENCE_AXIS = 300
 # The paper's rule nearly always gives two regions, which is too few for a small plume.
 _REGIONS = 32
 

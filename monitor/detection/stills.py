@@ -13,7 +13,7 @@ from monitor.detection.regions import regions, smoke_mask
 
 _PIXELS = 320 * 240
 # The network looks at these sizes, each also mirrored, and its opinions are averaged.
-_NETWORK_PIXELS = (224 * 160, 320 * 240)
+_NETWORK_PIXELS = (256 * 192, 320 * 240)
 _SUPERPIXELS = 1500
 _THRESHOLD = 0.4
 

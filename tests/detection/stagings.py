@@ -93,6 +93,33 @@ def _veiled(picture, density, level):
     return picture + (1 - np.exp(-density.clip(0)))[..., None] * (level - picture)
 
 
+def small_plume(random):
+    """Soft puffs that cover 1.5% of the view after two seconds, and then no more."""
+    x, y = random.uniform(0.3, 1.5), random.uniform(0.5, 0.9)
+    wander, level = random.normal(0, 0.02, 200), random.choice([60, 190, 225])
+
+    def change(picture, since_s):
+        density = np.zeros_like(_X)
+        for puff in range(max(round(since_s * 5) - 10, 0), round(since_s * 5) + 1):
+            age_s = max(since_s - puff / 5, 0)
+            place = x + (0.02 + wander[puff]) * age_s, y - 0.1 * age_s
+            density += _spot(*place, 0.015 + 0.016 * age_s)[..., 0] * 0.6 / (1 + age_s)
+        return _veiled(picture, density, level)
+
+    return change
+
+
+def smooth_cloud(random):
+    """It swells with hardly any billows, like smoke seen out of focus or from afar."""
+    billows, x, y = _billows(random), random.uniform(0.4, 1.4), random.uniform(0.5, 0.8)
+
+    def change(picture, s):
+        body = _spot(x + s / 80, y - s / 50, 0.04 + s / 40)[..., 0]
+        return _veiled(picture, body * min(s / 2, 1.2) * (1 + 0.15 * billows(s * 2)), 200)
+
+    return change
+
+
 def slow_haze(random):
     """Half the contrast is gone after two minutes."""
     billows = _billows(random)
@@ -194,6 +221,20 @@ def lens_covered(random):
     return lambda picture, s: _veiled(picture, (s * 3 - _X) * 60, 120)
 
 
+def night_falls(random):
+    """The lights go out, and the camera turns up its gain and with it the noise."""
+
+    def change(picture, s):
+        grain = cv2.resize(random.normal(0, 5, (90, 160)).astype(np.float32), SIZE)[..., None]
+        return picture * (0.1 + 0.25 * min(s / 4, 1)) + (10 + grain) * min(s / 4, 1)
+
+    return change
+
+
+def focus_hunts(random):
+    return lambda picture, s: cv2.GaussianBlur(picture, (0, 0), 0.3 + 3 * abs(np.sin(s / 3)))
+
+
 def van_parks(random):
     def change(picture, s):
         left = round(min(s, 3) * 40)
@@ -209,6 +250,8 @@ SMOKE = {
     thin_plume: 13,
     black_plume: 13,
     plume_already_there: 8,
+    small_plume: 12,
+    smooth_cloud: 13,
     ceiling_layer: 30,
     room_fills: 25,
     slow_haze: 150,
@@ -216,4 +259,5 @@ SMOKE = {
 NUISANCES = [
     *(lights_off, lamp_on, exposure_hunts, infrared_switch, shake, camera_moved),
     *(cloud_shadow, headlights, insect, raindrops, lens_covered, van_parks),
+    *(night_falls, focus_hunts),
 ]
