@@ -29,8 +29,8 @@ _LOOKOUT_FRAME_SIZE = (768, 576)
 STEPS = {
     "teacher": 1500,
     "stills": 4000,
-    "distant": 1200,
-    "base": 5000,
+    "distant": 1000,
+    "base": 9000,
     "site": 1200,
     "lookout": 2000,
 }

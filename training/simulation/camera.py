@@ -27,6 +27,13 @@ def soft_lens(shots: Shots) -> None:
     shots.planes = torch.lerp(shots.planes, blurred(shots.planes, 1), shots.uniform(0.3, 1))
 
 
+def low_resolution(shots: Shots) -> None:
+    small = F.interpolate(
+        shots.planes, scale_factor=0.22 + 0.4 * float(torch.rand(())), mode="area"
+    )
+    shots.planes = shots.enlarged(small)
+
+
 def sensor_noise(shots: Shots) -> None:
     noise = torch.randn_like(shots.planes)
     noise[:, :3] = noise[:, :1] * 0.9 + noise[:, :3] * 0.4
@@ -52,6 +59,21 @@ def black_bars(shots: Shots) -> None:
         shots.chance(0.5), x.abs() > shots.uniform(0.45, 0.68), y.abs() > shots.uniform(0.36, 0.48)
     )
     shots.cover(bars.float(), shots.uniform(0, 0.05))
+
+
+def housing(shots: Shots) -> None:
+    """The rim of a wide lens's housing, with stray light that comes and goes along it."""
+    x, y = shots.coordinates(1)
+    centre = shots.uniform(-1, 1).sign() * shots.uniform(0.7, 1.4)
+    beyond = torch.hypot(x - centre, y - shots.uniform(-0.8, 0.8)) - centre.abs() - 0.55
+    beyond = beyond + shots.jitter() * shots.log_uniform(0.001, 0.01)
+    shade = torch.sigmoid(beyond / shots.log_uniform(0.008, 0.06))
+    stray = shots.uniform(0, 0.3) + shots.switched(30) * shots.uniform(-0.2, 0.3)
+    glow = torch.exp(
+        -((beyond / shots.uniform(0.02, 0.1)) ** 2) - (y - shots.uniform(-1, 1)) ** 2 * 6
+    )
+    shots.cover(shade, shots.colour(shots.uniform(0, 0.3), 0.3))
+    shots.planes = shots.planes + glow * stray * (1 + 0.3 * shots.jitter())
 
 
 def caption(shots: Shots) -> None:

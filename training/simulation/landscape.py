@@ -34,6 +34,15 @@ def offsets_from_source(shots: Shots, stride: int = 2) -> tuple[Tensor, Tensor, 
     return *_offsets_from(shots, odds, stride), odds.mean((2, 3), keepdim=True) > 0.05
 
 
+def offsets_from_sky(shots: Shots) -> tuple[Tensor, Tensor, Tensor]:
+    """Coordinates from a place well above the horizon, and whether there is one."""
+    ground = groundness(shots)
+    sky = (1 - below_horizon(ground)) * (1 - ground)
+    clearance = sky.shape[2] // 8
+    odds = (sky * F.pad(sky[:, :, clearance:], (0, 0, 0, clearance))) ** 4
+    return *_offsets_from(shots, odds, 1), odds.mean((2, 3), keepdim=True) > 0.15
+
+
 def aerial_haze(shots: Shots) -> None:
     """Distance pales the land towards the horizon, and the paleness wavers."""
     land = below_horizon(groundness(shots))
@@ -63,12 +72,12 @@ def sun_patches(shots: Shots) -> None:
     """Broken cloud lights some slopes and shades others."""
     land = below_horizon(groundness(shots))
     x, y = shots.coordinates(4)
-    size, drift = shots.log_uniform(0.1, 1), shots.ages * shots.log_uniform(0.05, 1)
+    size, drift = shots.log_uniform(0.07, 1), shots.ages * shots.log_uniform(0.03, 1)
     across = x / size + drift * shots.uniform(-1, 1)
     down = y / size * shots.log_uniform(1.5, 8) + drift * shots.uniform(-1, 1)
     gaps = shots.noise(across, down, drift * 0.3, octaves=2)[0]
-    sun = torch.sigmoid((gaps - shots.uniform(-1.5, 1.5)) * shots.log_uniform(2, 10))
-    light = (shots.enlarged(sun) - shots.uniform(0.3, 1)) * shots.uniform(0.1, 0.6)
+    sun = torch.sigmoid((gaps - shots.uniform(-1.2, 2.2)) * shots.log_uniform(2, 10))
+    light = (shots.enlarged(sun) - shots.uniform(0.1, 0.9)) * shots.uniform(0.1, 0.8)
     # The air in front of the land keeps its own light.
     air = blurred(shots.planes, 8) * shots.uniform(0, 0.7)
     shots.planes = shots.planes + (shots.planes - air) * light * land

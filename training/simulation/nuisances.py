@@ -2,6 +2,7 @@
 
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
 from training.simulation.shots import Shots, blurred, displaced, grey, turned
 from training.simulation.smoke import swirl
@@ -17,6 +18,22 @@ def lights(shots: Shots) -> None:
     ramp = torch.where(shots.chance(0.6), shots.switched(1), shots.switched(200))
     changed = torch.where(shots.chance(0.5), ramp, 1 - ramp)
     shots.planes = shots.planes * 2 ** (shots.enlarged(stops) * changed)
+
+
+def darkness(shots: Shots) -> None:
+    """Night, or the last light put out: little is left but lamps and noise."""
+    dark = torch.where(shots.chance(0.5), 1.0, shots.switched(3))
+    dark = torch.where(shots.chance(0.8), dark, 1 - shots.switched(3))
+    gain = shots.log_uniform(0.02, 0.5)
+    night = (
+        shots.planes.clamp(0, 1) ** shots.uniform(1, 3) * gain + shots.uniform(-0.04, 0.07)
+    ).clamp(min=0)
+    grain = F.interpolate(torch.randn_like(night[..., ::2, ::2]), scale_factor=2.0, mode="bilinear")
+    grain[:, :3] = grain[:, :1].clone()
+    shots.planes = torch.lerp(shots.planes, night + grain * shots.log_uniform(0.001, 0.03), dark)
+    # Smoke that can no longer be seen is neither required nor wrong.
+    shots.trust = shots.trust * (1 - shots.smoke * (dark[:, :1] > 0.5) * (gain < 0.25))
+    shots.looks_trust = shots.looks_trust * (1 - shots.looks)
 
 
 def exposure(shots: Shots) -> None:
@@ -79,10 +96,10 @@ def glare(shots: Shots) -> None:
     apart = shots.uniform(0, 0.12) * shots.chance(0.5)
     distance = torch.hypot((x.abs() - apart) / shots.uniform(1, 2), y) / size
     veil = torch.where(shots.chance(0.5), 1 / (1 + 3 * distance**2), torch.exp(-(distance**2)))
-    core = torch.exp(-((distance * shots.uniform(3, 8)) ** 2)) * shots.chance(0.7)
+    core = torch.exp(-((distance * shots.uniform(3, 8)) ** 2)) * shots.chance(0.85)
     on = torch.where(shots.chance(0.5), shots.switched(30), 1.0)
     light = shots.enlarged((veil * shots.uniform(0.15, 1) + 2 * core) * on)
-    lit = shots.planes * shots.uniform(0, 2) + shots.colour(shots.uniform(0.1, 0.9), 0.12)
+    lit = shots.planes * shots.uniform(0.2, 2) + shots.colour(shots.uniform(0.1, 0.9), 0.12)
     shots.planes = shots.planes + light * lit
 
 
@@ -128,7 +145,9 @@ def smear(shots: Shots) -> None:
 
 def defocus(shots: Shots) -> None:
     soft = torch.where(shots.chance(0.5), blurred(shots.planes, 2), blurred(shots.planes, 4))
-    shots.planes = torch.lerp(shots.planes, soft, shots.switched(10))
+    hunting = (shots.jitter() * 0.5 + 0.6).clamp(0, 1)
+    blur = torch.where(shots.chance(0.4), hunting, shots.switched(10))
+    shots.planes = torch.lerp(shots.planes, soft, blur)
 
 
 def passer_by(shots: Shots) -> None:
@@ -165,10 +184,11 @@ def ripple(shots: Shots) -> None:
 def lens_covered(shots: Shots) -> None:
     """A hand, a cloth or a board slides over the lens within a second, and stays."""
     x, _ = turned(*shots.coordinates(1), shots.uniform(0, 6.3))
-    opacity = torch.sigmoid((shots.switched(1) * 2.6 - 1.3 - x) / shots.log_uniform(0.005, 0.08))
+    drawn = torch.where(shots.chance(0.3), 1.0, shots.switched(1))
+    opacity = torch.sigmoid((drawn * 2.6 - 1.3 - x) / shots.log_uniform(0.005, 0.08))
     shading = 1 + x * shots.uniform(-0.3, 0.3) + shots.jitter() * 0.01
-    # Once no picture of the last seconds shows it arriving, it could as well be smoke.
-    shots.trust = shots.trust * (opacity[:, -3:-2].mean((2, 3), keepdim=True) < 0.9)
+    # If it came between the oldest pictures, it could as well be smoke.
+    shots.trust = shots.trust * ((drawn[:, -3:-2] < 0.9) | (drawn[:, -1:] > 0.9))
     shots.cover(opacity, shots.colour(shots.uniform(0.02, 0.9), 0.1) * shading)
 
 

@@ -23,9 +23,11 @@ _LOOKOUT_SLOWNESS = 100
 _SITE_SCENERY: Mix = ((0.12, nuisances.ripple), (0.14, nuisances.drifting_sky))
 _SKIES: Mix = ((0.8, nuisances.drifting_sky), (0.3, nuisances.ripple), (0.25, landscape.clouds))
 _SITE_SMOKE: Mix = (
-    (0.34, smoke.plume),
+    (0.24, smoke.plume),
+    (0.13, smoke.wisp),
+    (0.1, smoke.puffs),
     (0.05, smoke.ceiling_layer),
-    (0.05, smoke.haze),
+    (0.07, smoke.haze),
     (0.05, smoke.flood),
 )
 _SITE_NUISANCES: Mix = (
@@ -41,6 +43,7 @@ _SITE_NUISANCES: Mix = (
     (0.08, nuisances.camera_moved),
     (0.2, nuisances.exposure),
     (0.04, nuisances.infrared),
+    (0.07, nuisances.darkness),
     (0.025, nuisances.smear),
     (0.02, nuisances.lens_covered),
 )
@@ -48,6 +51,7 @@ _LOOKOUT_EFFECTS: Mix = (
     (0.45, landscape.clouds),
     (0.15, nuisances.cloud_shadows),
     (0.2, landscape.mast),
+    (0.15, camera.housing),
     (0.1, nuisances.passer_by),
     (0.12, nuisances.glare),
     (0.05, nuisances.insect),
@@ -55,10 +59,12 @@ _LOOKOUT_EFFECTS: Mix = (
     (0.3, nuisances.shake),
     (0.03, nuisances.camera_moved),
     (0.4, nuisances.exposure),
+    (0.04, nuisances.darkness),
 )
 _CAMERA: Mix = (
     (1, camera.colour_response),
     (0.25, camera.soft_lens),
+    (0.07, camera.low_resolution),
     (0.7, camera.sensor_noise),
     (0.1, camera.caption),
     (0.06, camera.black_bars),
@@ -131,6 +137,7 @@ def lookout_batch(sources: Sources, count: int) -> Shots:
         cut(sources.weather_clips, 0.06, (0.6, 1.15)),
     ]
     shots = Shots.joined([_with_distant_smoke(sources, Shots.joined(land)), *skies])
+    shots.sometimes(0.35, sources.lifting(smoke.lift_as_cloud))
     return _recorded(_applied(_LOOKOUT_EFFECTS, shots))
 
 
@@ -156,7 +163,7 @@ def stills_batch(sources: Sources, count: int) -> Shots:
 
 def _with_distant_smoke(sources: Sources, land: Shots) -> Shots:
     mix = (
-        (0.4, landscape.sun_patches),
+        (0.5, landscape.sun_patches),
         (0.35, landscape.aerial_haze),
         (0.55, smoke.distant_plume),
         (0.3, sources.lifting(smoke.lift_distant)),

@@ -6,12 +6,13 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from training.simulation.landscape import offsets_from_source
+from training.simulation.landscape import offsets_from_sky, offsets_from_source
 from training.simulation.shots import Shots, blurred, displaced, turned
 
 # Smoke is labelled from this opacity, and only if it changes the picture by this much.
 _LABELLED_OPACITY = 0.12
 _VISIBLE_CHANGE = 5 / 255
+_PUFFS = 10
 
 
 def plume(shots: Shots) -> None:
@@ -21,9 +22,41 @@ def plume(shots: Shots) -> None:
     heading = shots.uniform(-1, 1) * sideways
     x, y = x - shots.uniform(-0.65, 0.65), y - shots.uniform(-0.25, 0.6)
     density, shade = _column(
-        shots, x, y, heading, shots.log_uniform(0.16, 1.8), shots.log_uniform(1, 40)
+        shots, x, y, heading, shots.log_uniform(0.22, 1.8), shots.log_uniform(1, 40)
     )
     _draw(shots, density * shots.log_uniform(0.3, 7), _smoke_colour(shots) * shade)
+
+
+def wisp(shots: Shots) -> None:
+    """A small, quick plume, as from a bin or a socket."""
+    x, y = shots.coordinates()
+    x, y = x - shots.uniform(-0.6, 0.6), y - shots.uniform(-0.25, 0.5)
+    length, rise_time = shots.log_uniform(0.14, 0.5), shots.log_uniform(0.8, 8)
+    density, shade = _column(shots, x, y, shots.uniform(-0.7, 0.7), length, rise_time)
+    _draw(shots, density * shots.log_uniform(0.35, 4), _smoke_colour(shots) * shade)
+
+
+def puffs(shots: Shots) -> None:
+    """Smooth smoke: soft puffs leave a source one after another, swell and thin out."""
+    x, y = shots.coordinates()
+    x, y = x - shots.uniform(-0.6, 0.6), y - shots.uniform(-0.2, 0.55)
+    x, y = turned(x, y, shots.uniform(-0.7, 0.7))
+    length, life = shots.log_uniform(0.12, 0.9), shots.log_uniform(1.5, 14)
+    mouth, swelling = length * shots.log_uniform(0.05, 0.3), length * shots.uniform(0.1, 0.45)
+    begun_ago = torch.where(shots.chance(0.25), math.inf, life * shots.log_uniform(0.25, 6))
+    wander, density = shots.log_uniform(0.03, 0.3) * length, torch.zeros_like(x)
+    for puff in range(_PUFFS):
+        phase = (puff + shots.uniform(0, 1)) / _PUFFS - shots.ages / life
+        aged, born = phase.remainder(1), phase.floor()
+        aside = torch.sin(born * 2.4 + shots.uniform(0, 6.3)) * wander * aged
+        distance = ((x - aside) ** 2 + (y + aged * length) ** 2) / (mouth + swelling * aged) ** 2
+        exists = aged * life + shots.ages < begun_ago
+        density = density + torch.exp(-distance) * exists * (1 - aged**2) * (aged * 12).clamp(max=1)
+    billow, shade = _drifting_billows(shots, x / length, y / length)
+    uneven = (1 + billow * shots.uniform(0, 0.3)).clamp(min=0)
+    _draw(
+        shots, density * uneven * shots.log_uniform(0.15, 1.2), _smoke_colour(shots) * shade.sqrt()
+    )
 
 
 def distant_plume(shots: Shots) -> None:
@@ -53,10 +86,13 @@ def haze(shots: Shots) -> None:
     """Smoke with no edge that thickens over seconds or minutes."""
     x, y = shots.offsets()
     billow, shade = _drifting_billows(shots, x, y)
-    spread = torch.exp(-(x**2 + y**2) / shots.log_uniform(0.3, 3) ** 2)
+    reach = shots.log_uniform(0.12, 3) * torch.where(
+        shots.chance(0.4), _built_up(shots, 4, 60) + 0.2, 1
+    )
+    spread = torch.exp(-(x**2 + y**2) / reach**2)
     uneven = (1 + shots.log_uniform(0.03, 0.35) * billow).clamp(min=0)
     density = (
-        _built_up(shots, 4, 500, always_new=True) * spread * uneven * shots.log_uniform(0.3, 3)
+        _built_up(shots, 3, 500, always_new=True) * spread * uneven * shots.log_uniform(0.3, 3)
     )
     # An even black haze cannot be told from dimmed lights.
     _draw(shots, density, _smoke_colour(shots, black_share=0) * shade.sqrt())
@@ -104,6 +140,18 @@ def lift_distant(shots: Shots, donors: Shots) -> None:
     )
     x = x / shots.log_uniform(0.7, 2.2)
     _paste(shots, donors, x, y, shots.log_uniform(0.08, 0.6), shots.uniform(0.25, 1) * grounded)
+
+
+def lift_as_cloud(shots: Shots, donors: Shots) -> None:
+    """Not smoke: the same billows, white, swelling in the sky with nothing under them."""
+    x, y, aloft = offsets_from_sky(shots)
+    donors.planes = torch.lerp(
+        donors.planes, shots.colour(shots.uniform(0.85, 1.1), 0.02), shots.uniform(0.5, 0.9)
+    )
+    smoke, trust = shots.smoke, shots.trust
+    x = (x + shots.ages * shots.uniform(-0.03, 0.03)) / shots.uniform(1, 2.5)
+    _paste(shots, donors, x, y, shots.log_uniform(0.08, 0.5), shots.uniform(0.6, 1.4) * aloft)
+    shots.smoke, shots.trust = smoke, trust
 
 
 def _paste(
