@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from monitor.errors import SettingsError
 from monitor.live.signals import listening
 
 if TYPE_CHECKING:
@@ -26,18 +25,15 @@ def run(
     """Watch live cameras until Ctrl-C."""
     with listening() as requests:
         from monitor.live.logs import log_to_console
-        from monitor.live.monitor import Monitor
+        from monitor.live.monitor import Monitor, load_live_settings
         from monitor.live.service import running, serve
         from monitor.outputs.console import print_event
-        from monitor.settings.loading import load_settings
 
         log_to_console()
         is_file = "://" not in target and target.lower().endswith((".yaml", ".yml"))
         path = Path(target) if is_file else None
-        settings = load_settings(path) if path else _one_camera(target)
+        settings = load_live_settings(path) if path else _one_camera(target)
         monitor = Monitor(settings, path, partial(print_event, as_json=as_json))
-        if not settings.cameras:
-            raise SettingsError(f"{target}: no cameras; add one under `cameras`")
         with running(monitor):
             serve(monitor, requests)
 

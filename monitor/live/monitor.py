@@ -13,7 +13,7 @@ import numpy as np
 import tsdpc
 from monitor.capture.frame import ArrayFrame
 from monitor.cores import usable_cores
-from monitor.errors import UserError
+from monitor.errors import SettingsError, UserError
 from monitor.live.camera import LiveCamera
 from monitor.live.file_watch import FileWatch
 from monitor.live.status import CameraStatus
@@ -84,7 +84,7 @@ class Monitor:
             if self._stopping.is_set():
                 return
             try:
-                self._apply(load_settings(self.settings_path))
+                self._apply(load_live_settings(self.settings_path))
             except UserError as error:
                 self._reload_error = redact(f"The settings were not reloaded: {error}")
                 _log.error("%s", self._reload_error)
@@ -162,6 +162,14 @@ class Monitor:
             f"analysed at only {sum(rates) / len(rates):.1f} frames a second. Use the cameras' "
             "sub-streams, or key_frames_only"
         )
+
+
+def load_live_settings(path: Path) -> Settings:
+    """An emptied file is valid YAML, but reloading it would end every watch and every alarm."""
+    settings = load_settings(path)
+    if not settings.cameras:
+        raise SettingsError(f"{path}: no cameras; add one under `cameras`")
+    return settings
 
 
 def _warm_up(settings: Settings) -> None:

@@ -138,6 +138,13 @@ def test_a_saved_edit_is_followed_without_reconnecting_and_a_bad_one_is_refused(
     assert site.events == []
 
 
+def test_an_emptied_file_ends_no_watch_and_no_alarm(site):
+    site.alarming_camera("yard")
+    site.path.write_text("")
+    wait_until(lambda: "no cameras" in "".join(site.monitor.problems))
+    assert (site.status("yard").state, site.told("yard")) == ("alarm", ["alarm"])
+
+
 def test_overload_lowers_every_rate_alike_says_so_and_builds_no_delay(site, monkeypatch):
     def slow(pipeline, frame, process=Pipeline.process):
         time.sleep(0.15)
