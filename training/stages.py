@@ -165,8 +165,10 @@ class Training:
         at_once = 4 if self._device.type == "cuda" else 1
         while True:
             shots = recipe(sources, size * at_once)
-            for chosen in torch.randperm(len(shots), device=self._device).chunk(at_once):
-                yield shots[chosen]
+            # Simulating costs as much as learning, so each shot is used twice.
+            for version in (shots, shots.mirrored()):
+                for chosen in torch.randperm(len(shots), device=self._device).chunk(at_once):
+                    yield version[chosen]
 
     def _placed(self, network: nn.Module) -> nn.Module:
         return network.to(self._device, memory_format=torch.channels_last)

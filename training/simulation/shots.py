@@ -39,6 +39,9 @@ class Shots:
     def joined(parts: Sequence["Shots"]) -> "Shots":
         return Shots(*map(torch.cat, zip(*(vars(part).values() for part in parts), strict=True)))
 
+    def mirrored(self) -> "Shots":
+        return Shots(*(field.flip(3) for field in vars(self).values()))
+
     def sometimes(self, share: float, effect: Callable[["Shots"], None]) -> None:
         """Apply `effect` to a random `share` of the shots."""
         count = int(share * len(self) + torch.rand(()))
