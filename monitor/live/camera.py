@@ -38,6 +38,8 @@ class LiveCamera:
         self._outputs = outputs
         self._workers = workers
         self._pipeline = Pipeline(name, settings, outputs.open_levels(name))
+        if (state := self._pipeline.alerts.state) != "clear":
+            _log.warning("%s: the %s from the last run stands until the view is clear", name, state)
         self._pipeline_lock = threading.Lock()
         self._pace = Pace(settings.fps)
         self._analysis: Analysis | None = None

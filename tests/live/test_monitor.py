@@ -98,7 +98,7 @@ def test_a_camera_that_is_down_at_the_start_is_never_clear_and_disturbs_no_other
     assert site.told("good") == []
 
 
-def test_an_alarm_outlasts_the_camera_a_reload_and_a_restart(site):
+def test_an_alarm_outlasts_the_camera_a_reload_and_a_restart(site, caplog):
     camera = site.alarming_camera("yard")
     camera.down = True
     site.wait_to_be_told("yard", "alarm", "fault")
@@ -110,6 +110,7 @@ def test_an_alarm_outlasts_the_camera_a_reload_and_a_restart(site):
     camera.show(yard(smoke=False))
     site.start()
     assert site.status("yard").state == "alarm"
+    assert "yard: the alarm from the last run stands" in caplog.text
     camera.down = False
     wait_until(lambda: "clear" in site.told("yard"))
     assert [kind for kind in site.told("yard") if kind != "fault"] == ["alarm", "restored", "clear"]
