@@ -91,11 +91,12 @@ class NetworkStream(LiveSource):
 
     def _open(self) -> InputContainer:
         # The frame rate is of no use to us, and measuring it would delay the first picture.
-        options = DECODER_OPTIONS | {"fpsprobesize": "0", "analyzeduration": "3000000"}
+        options = {"fpsprobesize": "0", "analyzeduration": "3000000"}
         if self._rtsp:
             options |= {"rtsp_transport": self._settings.transport, "allowed_media_types": "video"}
         return av.open(
             self._settings.url,
+            options=DECODER_OPTIONS,
             container_options=options,
             # FFmpeg's socket timeout would not do: RTCP reports go on during a stall.
             timeout=(OPEN_TIMEOUT_S, READ_TIMEOUT_S),
