@@ -59,9 +59,11 @@ def _serve(path: Path) -> Callable[[Request], Response]:
     return lambda _: Response(path.read_bytes(), media_type=_MEDIA_TYPES[path.suffix])
 
 
-async def _bad_request(_: Request, error: RequestValidationError) -> Response:
+async def _bad_request(request: Request, error: RequestValidationError) -> Response:
     """One line. FastAPI's own answer repeats the input, which may be a password."""
     first = error.errors()[0]
+    if first["loc"][0] == "body" and "json" not in request.headers.get("content-type", ""):
+        return JSONResponse({"detail": "send a body with Content-Type: application/json"}, 415)
     key = ".".join(str(part) for part in first["loc"][1:]) or first["loc"][0]
     return JSONResponse({"detail": f"{key}: {first['msg'].removeprefix('Value error, ')}"}, 422)
 

@@ -71,6 +71,8 @@ def what_if(
     if saved is None:
         raise HTTPException(404, "the camera has no zone of that name")
     proposed = saved.overridden_by(alerts)
+    if proposed.warning_threshold > proposed.alarm_area:
+        raise HTTPException(422, "warning_area is above alarm_area")
     now = time.time()
     starts = range(int(now - seconds), int(now) + 1, _HOUR_S)
     with _replaying:

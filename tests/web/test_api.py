@@ -180,6 +180,8 @@ def test_what_if_replays_the_history_under_other_thresholds(burning):
         ("POST", "events/999/acknowledge", None, 404, "no such event"),
         ("PUT", "snooze?camera=hall", {"seconds": 10**9}, 422, "seconds"),
         ("POST", "what-if?camera=hall", {"alarm_area": 2}, 422, "write 2%"),
+        ("PUT", "snooze?camera=hall", None, 415, "Content-Type: application/json"),
+        ("POST", "what-if?camera=hall", {"warning_area": "2%"}, 422, "above alarm_area"),
         ("POST", "what-if?camera=hall&zone=roof", {}, 404, "no zone of that name"),
         ("POST", "pictures", [{"camera": "hall"}] * 257, 422, "at most 256"),
     ],

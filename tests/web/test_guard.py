@@ -146,12 +146,12 @@ def test_a_new_password_ends_every_session_and_removing_it_opens_nothing(locked)
     cookie = sign_in(locked.client).headers["set-cookie"].partition(";")[0]
     with live_socket(locked, additional_headers={"Cookie": cookie}) as socket:
         socket.recv()
-        locked.write(web={"password": "another one"})
+        locked.write("yard", web={"password": "another one"})
         locked.monitor.reload()
         socket.send("next")
         with pytest.raises(ConnectionClosed):
             socket.recv(timeout=30)
-    locked.write()
+    locked.write("yard")
     locked.monitor.reload()
     assert locked.client.get("api/status").status_code == 401
     assert sign_in(locked.client, "another one").is_success

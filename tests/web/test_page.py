@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 from tests.servers.program import Program
 from tests.servers.waiting import wait_until
 from tests.web.browser import CHROMIUM, DESKTOP, PHONE, chromium
-from tests.web.site import Site
+from tests.web.site import QUICK, Site, yard
 
 pytestmark = pytest.mark.skipif(not CHROMIUM, reason="chromium is not installed")
 expect.set_options(timeout=30_000)
@@ -69,6 +69,12 @@ def until(page, expression):
     wait_until(lambda: page.evaluate(expression), expression)
 
 
+def sticks_out(page):
+    return page.evaluate(
+        "[...document.querySelectorAll('html, main')].some((e) => e.scrollWidth > e.clientWidth)"
+    )
+
+
 def draw(page, corners, press):
     box = page.locator(".zones.editing").bounding_box()
     for x, y in [*corners, corners[0]]:
@@ -99,10 +105,13 @@ def test_an_alarm_comes_to_the_front_and_rings_until_it_is_acknowledged(site, vi
     tiles.first.click()
     expect(page.get_by_role("heading", level=1)).to_have_text(MARKUP)
 
+    button(page, "Sound on").click()
+    expect(button(page, "Silenced")).to_be_visible()
     page.locator(".event .open").first.click()
     expect(page.get_by_role("dialog")).to_be_visible()
     site.smoke("hall")
     expect(page.get_by_role("dialog")).to_have_count(0)  # it would cover the new alarm
+    assert page.evaluate("tones.size") == 1
     page.get_by_role("link", name="Live", exact=True).click()
     expect(tiles.locator(".name")).to_have_text(["hall", MARKUP])
 
@@ -142,15 +151,13 @@ def test_the_camera_view_charts_the_area_and_snoozes_visibly(burning, visit):
         expect(page.locator(".chart .curve").first).to_be_attached()
     button(page, "Overlay").tap()
     expect(page.locator("canvas")).to_have_attribute("data-picture", re.compile("-0$"))
-    assert (
-        page.evaluate("[...document.querySelectorAll('html, main')].map((e) => e.scrollWidth)")
-        == [390] * 2
-    )
 
     page.get_by_text("Snooze", exact=True).tap()
+    assert not sticks_out(page)
     button(page, "15 minutes").tap()
     page.get_by_role("link", name="Live", exact=True).tap()
     expect(page.locator(".tile").first).to_contain_text("Snoozed to")
+    expect(page.locator(".tally")).to_contain_text("1 snoozed")
     assert list(burning.monitor.outputs.snoozes()) == ["yard"]
 
 
@@ -171,7 +178,7 @@ def test_a_drawn_zone_reaches_the_file_and_the_detector(site, visit, device):
     site.start()
     page = visit(f"{site.url}#/tune?name=yard", device)
     press = page.touchscreen.tap if device is PHONE else page.mouse.click
-    watched, ignored = [(0.2, 0.2), (0.8, 0.2), (0.5, 0.9)], [(0.1, 0.6), (0.3, 0.9), (0.1, 0.9)]
+    watched, ignored = [(0.2, 0.2), (0.8, 0.2), (0.5, 0.9)], [(0.9, 0.6), (0.95, 0.9), (0.8, 0.9)]
     expect(page.get_by_text("As in site.yaml")).to_be_visible()
     button(page, "Watch zone").click()
     draw(page, watched, press)
@@ -179,25 +186,28 @@ def test_a_drawn_zone_reaches_the_file_and_the_detector(site, visit, device):
     page.get_by_label("Alarm at", exact=True).fill("2.5")
     button(page, "Ignore zone").click()
     draw(page, ignored, press)
+    assert not sticks_out(page)
+    page.get_by_role("heading", name="Sensitivity").scroll_into_view_if_needed()
+    expect(button(page, "Save")).to_be_in_viewport(ratio=1)
     button(page, "Save").click()
     expect(page.locator(".toast")).to_contain_text("Saved to site.yaml")
 
-    yard = site.monitor.settings.cameras["yard"]
-    assert yard.zones[MARKUP].polygon == [pytest.approx(point, abs=0.01) for point in watched]
-    assert yard.ignore["ignore-1"] == [pytest.approx(point, abs=0.01) for point in ignored]
+    saved = site.monitor.settings.cameras["yard"]
+    assert saved.zones[MARKUP].polygon == [pytest.approx(point, abs=0.01) for point in watched]
+    assert saved.ignore["ignore-1"] == [pytest.approx(point, abs=0.01) for point in ignored]
     assert list(site.monitor.statuses()["yard"].zones) == [MARKUP]
     text = site.path.read_text()
     assert text.startswith("# Our site\n") and "alarm_area: 2.5%" in text
     expect(page.locator(".zone-name").first).to_have_text(MARKUP)
 
 
-def test_a_hung_or_dead_monitor_never_reads_as_clear(site, visit, tmp_path):
-    with Program(tmp_path, {"cameras": {"yard": site.camera("yard")}}) as program:
+def test_a_hung_or_dead_monitor_never_reads_as_clear_nor_ends_an_alarm(site, visit, tmp_path):
+    with Program(tmp_path, QUICK | {"cameras": {"yard": site.camera("yard")}}) as program:
         page = visit(f"http://127.0.0.1:{program.port}/")
         state, process = page.locator(".tile .badge"), psutil.Process(program.process.pid)
 
         def expect_loss():
-            expect(page.locator(".banner")).to_contain_text("No connection to the monitor")
+            expect(page.locator(".banner.lost")).to_contain_text("No connection to the monitor")
             expect(state).to_have_text("Unknown")
             assert "NO CONNECTION" in page.title()
             assert "clear" not in page.locator(".top").inner_text().lower()
@@ -208,8 +218,15 @@ def test_a_hung_or_dead_monitor_never_reads_as_clear(site, visit, tmp_path):
         process.resume()
         expect(state).to_have_text("Clear")
         expect(page.locator(".banner.lost")).to_have_count(0)
+
+        site.cameras["yard"].show(yard(smoke=True))
+        expect(state).to_have_text("Alarm")
+        page.evaluate("window.alarmTone = [...tones][0]")
         program.kill()
         expect_loss()
+        expect(page.locator(".banner.alarm")).to_have_text("Smoke alarm when contact was lost yard")
+        assert "was in alarm: yard" in page.title()
+        assert page.evaluate("tones.has(alarmTone)")
 
 
 def test_a_password_is_asked_for_and_a_fault_shows_its_cause(site, visit, monkeypatch):

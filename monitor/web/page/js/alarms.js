@@ -1,5 +1,6 @@
 // Which cameras are in alarm, and which of those still call for attention.
 
+import { place } from "./format.js";
 import { onStatus } from "./live.js";
 
 /** The ringing ones come first. `unseen` holds the ids of alarms that nobody has acknowledged. */
@@ -11,7 +12,8 @@ export function alarmsIn({ cameras, open_events }) {
       const unseen = events.filter((event) => !event.acknowledged).map((event) => event.id);
       // The state can be a moment ahead of its event.
       const ringing = !snoozed_until && (unseen.length > 0 || !events.length);
-      return { name, since: events[0]?.time, unseen, ringing };
+      const places = events.length ? events.map(place) : [name];
+      return { name, places, since: events[0]?.time, unseen, ringing };
     })
     .sort((one, other) => other.ringing - one.ringing);
 }

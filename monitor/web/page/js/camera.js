@@ -3,7 +3,7 @@
 import { address, call, get } from "./api.js";
 import { h, keyedList, repeat, setText, view } from "./dom.js";
 import { recentEvents } from "./event_list.js";
-import { WHOLE_VIEW, moment, percent, shortClock } from "./format.js";
+import { WHOLE_VIEW, exactPercent, moment, percent, shortClock } from "./format.js";
 import { SPANS, historyCard } from "./history.js";
 import { icon } from "./icons.js";
 import { findCamera, onStatus } from "./live.js";
@@ -48,8 +48,8 @@ function snoozeControl(camera) {
   const snooze = (seconds) => () => call("PUT", "snooze", { camera }, { seconds });
   return view(h("div"), (until) =>
     until
-      ? button("snooze", `Snoozed to ${moment(until, shortClock)} · Wake`, snooze(0), "snoozed")
-      : menu("snooze", "Snooze", [
+      ? button("snoozed", `Snoozed to ${moment(until, shortClock)} · Wake`, snooze(0), "snoozed")
+      : menu("snoozed", "Snooze", [
           h("p", { class: "hint" }, "It goes on watching and recording, but notifies nobody, for:"),
           SNOOZES.map(([seconds, label]) => button(null, label, snooze(seconds))),
         ]),
@@ -79,7 +79,7 @@ function zoneRow({ name }, onChoose) {
     node,
     update(zone) {
       setText(area, zone.seen ? percent(zone.area) : "–");
-      setText(limits, `warning at ${percent(zone.warning_area)}, alarm at ${percent(zone.alarm_area)}`);
+      setText(limits, `warning at ${exactPercent(zone.warning_area)}, alarm at ${exactPercent(zone.alarm_area)}`);
       bar.update(zone.seen ? [zone] : []);
       level.update(zone.state);
       node.dataset.state = zone.state;

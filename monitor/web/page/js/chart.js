@@ -1,7 +1,7 @@
 // Smoke area over time, with its thresholds.
 
 import { fill, h, svg } from "./dom.js";
-import { clock, moment, percent, shortClock, shortDay } from "./format.js";
+import { clock, exactPercent, moment, percent, shortClock, shortDay } from "./format.js";
 
 const MARGIN = { left: 46, right: 8, top: 10, bottom: 22 };
 const LANE_PX = 20;
@@ -94,7 +94,7 @@ export function chart() {
     });
     const threshold = (level, area, shift) => [
       svg("line", { class: `threshold ${level}`, x1: MARGIN.left, x2: right, y1: y(area), y2: y(area) }),
-      svg("text", { class: `named ${level}`, x: MARGIN.left + 6, y: y(area) + shift }, `${level} ${percent(area)}`),
+      svg("text", { class: `named ${level}`, x: MARGIN.left + 6, y: y(area) + shift }, `${level} ${exactPercent(area)}`),
     ];
     const pointed = points[Math.floor(((pointerX - MARGIN.left) / (right - MARGIN.left)) * points.length)];
     const onLeft = pointerX < right / 2;
@@ -109,6 +109,7 @@ export function chart() {
     fill(
       drawing,
       curves,
+      !curves.length && svg("text", { x: right, y: MARGIN.top + 4, "text-anchor": "end" }, "No readings in this time"),
       areaAxis(top, y, right),
       timeAxis(history, x, right - MARGIN.left, node.clientHeight - 5),
       threshold("warning", thresholds.warning_area, 13),

@@ -2,10 +2,12 @@
 
 export const WHOLE_VIEW = "all";
 
-export function percent(fraction) {
-  const value = fraction * 100;
-  return `${Number(value >= 10 ? value.toFixed(0) : value.toPrecision(2))}%`;
+export function percent(fraction, digits = 2) {
+  return `${Number((fraction * 100).toPrecision(digits))}%`;
 }
+
+/** A threshold as it was typed; only readings are rounded. */
+export const exactPercent = (fraction) => percent(fraction, 6);
 
 export function count(number, noun) {
   return `${number} ${noun}${number === 1 ? "" : "s"}`;

@@ -14,7 +14,7 @@ const PATHS = {
   events: `${RING}M12 7.5V12l3 2`,
   sound: `${SPEAKER}M15.5 9a4.2 4.2 0 0 1 0 6M18 6.5a7.8 7.8 0 0 1 0 11`,
   muted: `${SPEAKER}M16 9.5l5 5M21 9.5l-5 5`,
-  snooze: "M20 14.5A8.5 8.5 0 0 1 9.5 4 8.5 8.5 0 1 0 20 14.5z",
+  snoozed: "M20 14.5A8.5 8.5 0 0 1 9.5 4 8.5 8.5 0 1 0 20 14.5z",
   tune: "M4 7h9M17 7h3M15 4.5v5M4 17h3M11 17h9M9 14.5v5",
   overlay: "M12 4 3 9l9 5 9-5zM3 14.5l9 5 9-5",
   back: "M14.5 5.5 8 12l6.5 6.5",

@@ -12,7 +12,10 @@ import { badge, button } from "./widgets.js";
 
 const TITLE = "Smoke monitor";
 const COUNTABLE = ["alarm", "warning", "fault"];
-const STATES = [...COUNTABLE, "unknown", "connecting", "clear"];
+const STATES = [...COUNTABLE, "unknown", "connecting", "snoozed", "clear"];
+
+const namesOf = (alarms) => alarms.map((alarm) => alarm.name).join(", ");
+const placesOf = (alarms) => alarms.flatMap((alarm) => alarm.places).join(", ");
 
 function banner(kind, iconName, title, detail, ...actions) {
   return h(
@@ -27,7 +30,6 @@ function banner(kind, iconName, title, detail, ...actions) {
 function alarmBanner(alarms) {
   const [first] = alarms;
   const unseen = alarms.flatMap((alarm) => alarm.unseen);
-  const names = alarms.map((alarm) => alarm.name).join(", ");
   const since = alarms.length === 1 && first.since ? `, since ${moment(first.since)}` : "";
   const hushed = first.ringing ? "" : unseen.length ? " (snoozed)" : " (acknowledged)";
   const label = unseen.length > 1 ? `Acknowledge all ${unseen.length}` : "Acknowledge";
@@ -35,7 +37,7 @@ function alarmBanner(alarms) {
     first.ringing ? "alarm ringing" : "alarm",
     "alarm",
     `Smoke alarm${hushed}`,
-    names + since,
+    placesOf(alarms) + since,
     h("a", { class: "button", href: address("#/camera", { name: first.name }) }, "View"),
     unseen.length > 0 && button("check", label, () => Promise.all(unseen.map(acknowledge)), "strong"),
   );
@@ -47,13 +49,20 @@ function lostBanner(time) {
   return banner("lost", "unknown", "No connection to the monitor", detail);
 }
 
+function cutOffBanner(alarms) {
+  return banner("alarm", "alarm", "Smoke alarm when contact was lost", placesOf(alarms));
+}
+
+function having(cameras, state) {
+  return cameras.filter((camera) => (state === "snoozed" ? camera.snoozed_until : camera.state === state)).length;
+}
+
 function title({ link, cameras }, alarms) {
-  const having = (state) => cameras.filter((camera) => camera.state === state).length;
-  if (link === "lost") return `NO CONNECTION · ${TITLE}`;
+  if (link === "lost") return `NO CONNECTION · ${alarms.length ? `was in alarm: ${namesOf(alarms)}` : TITLE}`;
   if (link === "signed-out") return `Signed out · ${TITLE}`;
-  if (alarms.length) return `🔥 ALARM: ${alarms.map((alarm) => alarm.name).join(", ")}`;
-  const worst = ["warning", "fault"].find(having);
-  return worst ? `${count(having(worst), worst)} · ${TITLE}` : TITLE;
+  if (alarms.length) return `🔥 ALARM: ${namesOf(alarms)}`;
+  const worst = ["warning", "fault"].find((state) => having(cameras, state));
+  return worst ? `${count(having(cameras, worst), worst)} · ${TITLE}` : TITLE;
 }
 
 async function signOut() {
@@ -70,16 +79,18 @@ export function shell() {
   );
   const banners = view(h("div", { class: "banners", role: "alert" }), (lost, alarms, problems) => [
     lost && lostBanner(lost.time),
-    alarms.length > 0 && alarmBanner(alarms),
+    alarms.length > 0 && (lost ? cutOffBanner : alarmBanner)(alarms),
     problems.map((problem) => banner("problem", "warning", "", sentence(problem))),
   ]);
   const leave = button("leave", "Sign out", signOut, "quiet leave");
   const favicon = document.querySelector("link[rel=icon]");
+  let alarms = [];
 
   onStatus((status) => {
-    const alarms = alarmsIn(status);
     const lost = status.link === "lost";
-    const counts = STATES.map((state) => [state, status.cameras.filter((c) => c.state === state).length]);
+    // The fire may be what cut the link, so losing it ends no alarm.
+    if (!lost) alarms = alarmsIn(status);
+    const counts = STATES.map((state) => [state, having(status.cameras, state)]);
     tally.update(counts.filter(([, number]) => number));
     banners.update(lost && { time: status.time }, alarms, status.problems);
     leave.hidden = !status.password;

@@ -1,5 +1,6 @@
 // The alarm tone, and the switch for it.
 
+import { onEmergency } from "./alarms.js";
 import { h, view } from "./dom.js";
 import { icon } from "./icons.js";
 
@@ -52,12 +53,16 @@ export function soundSwitch() {
   function show() {
     const blocked = audio.state !== "running";
     const on = !blocked && !muted;
-    button.update(blocked ? "Turn sound on" : muted ? "Muted" : "Sound on", on);
+    button.update(blocked ? "Turn sound on" : muted ? "Silenced" : "Sound on", on);
     button.node.classList.toggle("off", !on);
   }
 
   function toggle() {
-    muted = blockedAtPress ? false : !muted;
+    mute(!blockedAtPress && !muted);
+  }
+
+  function mute(on) {
+    muted = on;
     setTone(wanted);
     show();
   }
@@ -67,6 +72,8 @@ export function soundSwitch() {
     addEventListener(touch, () => (blockedAtPress = audio.state !== "running"), true);
   }
   for (const touch of ["click", "keyup"]) addEventListener(touch, () => audio.resume(), true);
+  // As on a fire panel, silence holds only until the next alarm.
+  onEmergency(() => mute(false));
   audio.onstatechange = show;
   show();
   return button.node;

@@ -5,10 +5,9 @@ import { address } from "./api.js";
 import { h, keyedList, setText, view } from "./dom.js";
 import { recentEvents } from "./event_list.js";
 import { moment, percent, shortClock } from "./format.js";
-import { icon } from "./icons.js";
 import { onStatus } from "./live.js";
 import { screen, sees } from "./screen.js";
-import { badge, empty } from "./widgets.js";
+import { badge } from "./widgets.js";
 
 const URGENCY = { alarm: 3, warning: 2, fault: 1 };
 const SHAPE = 16 / 9;
@@ -19,8 +18,7 @@ const MOST_ENLARGED = 3;
 function tile({ name }) {
   const marks = view(h("div", { class: "marks" }), (state, snoozedUntil) => [
     badge(state),
-    snoozedUntil &&
-      h("span", { class: "badge snoozed" }, icon("snooze"), `Snoozed to ${moment(snoozedUntil, shortClock)}`),
+    snoozedUntil && badge("snoozed", `Snoozed to ${moment(snoozedUntil, shortClock)}`),
   ]);
   const area = h("span", { class: "area" });
   const caption = h("div", { class: "caption" }, h("span", { class: "name", title: name }, name), area);
@@ -53,8 +51,7 @@ function layout(cells, width, height) {
 
 export function wallView(_, signal) {
   const grid = h("div", { class: "wall" });
-  const none = empty("No cameras yet", "Add them to the settings file; smoke-monitor discover finds them.");
-  const room = h("div", { class: "wall-room" }, grid, none);
+  const room = h("div", { class: "wall-room" }, grid);
   const showTiles = keyedList(grid, (camera) => camera.name, tile);
   let cells = 0;
 
@@ -76,7 +73,6 @@ export function wallView(_, signal) {
     const ringing = ({ name }) => alarms.some((alarm) => alarm.ringing && alarm.name === name);
     const urgency = (camera) => (URGENCY[camera.wasInAlarm ? "alarm" : camera.state] ?? 0) + ringing(camera);
     showTiles(cameras.toSorted((one, other) => urgency(other) - urgency(one)));
-    none.hidden = cameras.length > 0;
     const enlarged = cameras.length > 4 && alarms.length <= MOST_ENLARGED;
     grid.classList.toggle("enlarging", enlarged);
     const needed = cameras.length + (enlarged ? 3 * alarms.length : 0);

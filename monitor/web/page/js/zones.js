@@ -38,7 +38,11 @@ export function outlines(zones, selected, onSelect) {
     .map(({ kind, name, polygon }) => {
       // In the top left corner, where it hides the least smoke.
       const [corner] = polygon.toSorted((one, other) => one[0] + one[1] - other[0] - other[1]);
-      return at(h("span", { class: `zone-name ${kind}` }, kind === "ignore" ? `${name} (ignored)` : name), corner);
+      const label = at(h("span", { class: `zone-name ${kind}` }, kind === "ignore" ? `${name} (ignored)` : name), corner);
+      // Moved back by as much as would stick out of the picture.
+      const [across, down] = corner.map((value) => (1 - value) * 100);
+      label.style.translate = `min(5px, ${across}cqw - 100% - 5px) min(5px, ${down}cqh - 100% - 5px)`;
+      return label;
     });
   return [svg("svg", { viewBox: "0 0 1 1", preserveAspectRatio: "none" }, shapes), labels];
 }
