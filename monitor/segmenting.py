@@ -9,6 +9,7 @@ import typer
 from numpy.typing import NDArray
 
 import tsdpc
+from monitor.capture.arguments import named_paths
 from monitor.capture.images import list_files, read_image
 from monitor.cores import usable_cores
 from monitor.detection.stills import segment_still
@@ -56,7 +57,7 @@ def _find_images(arguments: list[Path]) -> tuple[list[Path], bool]:
     """Each image once, and whether every folder had some. Earlier results are no images."""
     found: dict[Path, Path] = {}
     succeeded = True
-    for argument in arguments:
+    for argument in named_paths(arguments):
         images = [argument]
         try:
             if os.path.isdir(argument):  # noqa: PTH112 (Path.is_dir raises where it may not look)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -119,12 +120,16 @@ def open_video(
             raise SourceError(f"{path}: the picture has over {MAX_PIXELS // 10**6} million pixels")
         interval_s = interval_s or (salvaged.interval_s if salvaged else None)
         packets = VideoPackets(container, stream, path.stat().st_size, interval_s)
+        if interval_s and packets.stamped:
+            packets.notes.append("it has its own timestamps, so --frame-interval was not used")
         packets.notes += [salvaged.note] if salvaged else []
         yield packets
 
 
 def _open(path: Path, decoding: DecodingSettings) -> tuple[InputContainer, Salvage | None]:
     try:
+        if not stat.S_ISREG(path.stat().st_mode):
+            raise SourceError(f"{path}: a pipe or a device; only a saved file can be read")
         with path.open("rb") as file:
             start = file.read(8)
     except OSError as error:

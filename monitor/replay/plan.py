@@ -1,11 +1,11 @@
 """From the command's arguments to one job per recording."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
-from glob import glob
 from pathlib import Path
 
-from monitor.capture.images import natural_order
+from monitor.capture.arguments import named_paths
 from monitor.capture.recordings import recordings_in
 from monitor.errors import UserError
 from monitor.settings.analysis import AnalysisSettings, DetectionSettings, ProfileName
@@ -41,23 +41,17 @@ def readable(text: str | Path) -> str:
 def find_recordings(arguments: Iterable[Path]) -> list[Path]:
     """Each recording once. What cannot be read stays in, to fail with its own message."""
     found: dict[Path, Path] = {}
-    for argument in arguments:
-        for path in _expand(argument):
+    for argument in named_paths(arguments):
+        for path in _inside(argument) or [argument]:
             found.setdefault(path.absolute(), path)
     return list(found.values())
 
 
-def _expand(argument: Path) -> Iterator[Path]:
-    try:
+def _inside(argument: Path) -> list[Path]:
+    with suppress(OSError):
         if argument.is_dir():
-            yield from recordings_in(argument) or [argument]
-        elif argument.exists():
-            yield argument
-        else:  # Windows shells leave wildcards to the program
-            matches = map(Path, glob(str(argument)))  # noqa: PTH207 (Path.glob takes no absolute)
-            yield from sorted(matches, key=natural_order) or [argument]
-    except OSError:
-        yield argument
+            return recordings_in(argument)
+    return []
 
 
 def camera_for(path: Path, settings: Settings, asked: str | None) -> str | None:

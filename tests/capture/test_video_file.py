@@ -140,6 +140,13 @@ def test_a_bare_stream_takes_the_stated_interval(tmp_path):
     assert video.notes == ["no timestamps; taken as 2 frames a second"]
 
 
+def test_timestamps_win_over_the_stated_interval_and_say_so(tmp_path):
+    path = write_video(tmp_path / "a.mp4", drifting(4))
+    video = VideoFile(path, interval_s=60)
+    assert times_of(video) == times_of(VideoFile(path))
+    assert video.notes == ["it has its own timestamps, so --frame-interval was not used"]
+
+
 @pytest.mark.parametrize("threads", [1, 3])
 @pytest.mark.parametrize("fps", [5, 0.7])
 @pytest.mark.parametrize(

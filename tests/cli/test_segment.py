@@ -90,6 +90,13 @@ def test_each_bad_input_gets_one_line_and_the_rest_are_done(tmp_path, out):
     assert names(out) == ["good.png"]
 
 
+def test_wildcards_work_where_the_shell_leaves_them(tmp_path, out):
+    for name in ("a.jpg", "b.jpg", "c.bmp"):
+        save(tmp_path / name, scene(0)[0])
+    assert segment(tmp_path / "*.jpg", "--out", out).exit_code == 0
+    assert names(out) == ["a.png", "b.png"]
+
+
 def test_out_must_be_a_folder(tmp_path):
     photo = save(tmp_path / "a.png", scene(0)[0])
     with pytest.raises(UserError, match="needs a folder"):

@@ -109,6 +109,21 @@ def test_wildcards_work_where_the_shell_leaves_them(cli, tmp_path):
     for name in ("a.mp4", "b.mp4", "c.mkv"):
         quiet_clip(tmp_path / name)
     assert "Read 2 of 2" in cli("replay", tmp_path / "*.mp4").out
+    quiet_clip(tmp_path / "day 1/d.mp4")
+    assert "Read 1 of 1" in cli("replay", tmp_path / "day*").out
+
+
+def test_a_url_is_refused_without_showing_its_password(cli):
+    finished = cli("replay", "rtsp://viewer:hunter2@127.0.0.1/stream")
+    assert finished.status == 1 and "use `run`" in finished.err
+    assert "hunter2" not in finished.out + finished.err
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="it has no such pipes")
+def test_a_pipe_is_refused_and_not_waited_for(cli, tmp_path):
+    os.mkfifo(tmp_path / "live.ts")
+    finished = cli("replay", tmp_path / "live.ts")
+    assert finished.status == 1 and "live.ts: a pipe or a device" in finished.err
 
 
 def test_an_image_folder_alarms_like_its_video(cli, tmp_path):
