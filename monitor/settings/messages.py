@@ -59,6 +59,10 @@ def explain(error: ValidationError, document: Document) -> SettingsError:
     bare_key = finding["type"] == "extra_forbidden" and finding["input"] is None
     if bare_key and (stray := _stray_text(path)):
         return document.error(path[:-1], stray, at=path)
+    if finding["type"] == "extra_forbidden" and _is_misplaced_section(path):
+        return document.error(
+            path[:-1], "this is indented like a name; move it to the margin, or under a camera"
+        )
     if finding["type"] == "extra_forbidden":
         absent = [found["loc"] for found in findings if found["type"] == "missing"]
         beside = [str(keys[-1]) for keys in absent if keys[:-1] == path[:-1]]
@@ -93,6 +97,8 @@ def _fix(finding: ErrorDetails, path: KeyPath) -> str:
         return _not_a_number(str(path[-1]), str(value).strip(), whole=kind == "int_parsing")
     if kind == "too_long" and finding["ctx"]["field_type"] == "Tuple":
         return "a point is two numbers, with a point and not a comma for decimals: [0.1, 0.5]"
+    if kind == "less_than_equal" and isinstance(path[-1], int):
+        return "corners are not in pixels; they run from [0, 0] at the top left to [1, 1]"
     if kind == "less_than_equal" and finding["ctx"]["le"] == 1 and path != ("version",):
         return "must be at most 1 (100%); write a fraction such as 0.02, or a percentage such as 2%"
     limits = {k: f"{v:g}" if type(v) is float else v for k, v in finding.get("ctx", {}).items()}
@@ -121,6 +127,12 @@ def _stray_text(path: KeyPath) -> str | None:
     ):
         return "stray text; put a value that holds a comma in single quotes"
     return None
+
+
+def _is_misplaced_section(path: KeyPath) -> bool:
+    """Whether a section such as `alerts`, indented one step, was taken for a camera."""
+    named_like_one = len(path) == 3 and path[0] == "cameras" and path[1] in Settings.model_fields
+    return named_like_one and path[2] in _section_at(path[1:2]).model_fields
 
 
 def _unknown_key(path: KeyPath, missing: list[str]) -> str:
