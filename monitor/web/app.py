@@ -64,6 +64,8 @@ async def _bad_request(request: Request, error: RequestValidationError) -> Respo
     first = error.errors()[0]
     if first["loc"][0] == "body" and "json" not in request.headers.get("content-type", ""):
         return JSONResponse({"detail": "send a body with Content-Type: application/json"}, 415)
+    if first["type"] == "json_invalid":
+        return JSONResponse({"detail": f"the body is not JSON: {first['ctx']['error']}"}, 422)
     key = ".".join(str(part) for part in first["loc"][1:]) or first["loc"][0]
     return JSONResponse({"detail": f"{key}: {first['msg'].removeprefix('Value error, ')}"}, 422)
 

@@ -1,4 +1,4 @@
-"""What routes ask for: the running monitor, and one of its cameras."""
+"""What routes ask for: the running monitor, one of its cameras, and a zone of that."""
 
 from dataclasses import dataclass
 from typing import Annotated, cast
@@ -7,6 +7,7 @@ from fastapi import Depends, HTTPException
 from starlette.requests import HTTPConnection
 
 from monitor.live.monitor import Monitor
+from monitor.settings.analysis import WHOLE_VIEW
 from monitor.settings.root import CameraSettings
 
 
@@ -32,3 +33,13 @@ async def _camera(camera: str, monitor: Running) -> NamedCamera:
 
 
 Camera = Annotated[NamedCamera, Depends(_camera)]
+
+
+async def _zone(camera: Camera, zone: str = WHOLE_VIEW) -> str:
+    watched = camera.settings.zone_alerts
+    if zone not in watched:
+        raise HTTPException(404, f"the camera has no zone of that name, only {', '.join(watched)}")
+    return zone
+
+
+Zone = Annotated[str, Depends(_zone)]

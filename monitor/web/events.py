@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal
 
 from fastapi import APIRouter, Body, Depends, HTTPException, Query
 from fastapi.responses import FileResponse, StreamingResponse
+from pydantic import AfterValidator
 
 from monitor.alerts.events import EventType
 from monitor.store.events import EventFilter, StoredEvent
@@ -24,12 +25,19 @@ _EXPORT_REST_S = 0.05
 router = APIRouter(prefix="/api/events")
 
 
+def _with_offset(time: datetime) -> datetime:
+    return time if time.tzinfo else time.astimezone()
+
+
+Moment = Annotated[datetime, AfterValidator(_with_offset)]
+
+
 async def _filter(
     camera: Annotated[list[str] | None, Query()] = None,
     zone: Annotated[list[str] | None, Query()] = None,
     types: Annotated[list[EventType] | None, Query(alias="type")] = None,
-    since: datetime | None = None,
-    until: datetime | None = None,
+    since: Moment | None = None,
+    until: Moment | None = None,
     acknowledged: bool | None = None,
     false_alarm: bool | None = None,
 ) -> EventFilter:

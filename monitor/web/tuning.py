@@ -8,7 +8,7 @@ from fastapi import APIRouter, HTTPException, Query
 
 from monitor.settings.analysis import WHOLE_VIEW, AlertSettings, AnalysisSettings, DetectionSettings
 from monitor.settings.tuning import Tuning, revision, save_tuning
-from monitor.web.dependencies import Camera, Running
+from monitor.web.dependencies import Camera, Running, Zone
 from monitor.web.what_if import as_arrays, replay_levels
 
 _HOUR_S = 3600
@@ -24,7 +24,7 @@ _replaying = threading.Lock()
 def history(
     camera: Camera,
     monitor: Running,
-    zone: str = WHOLE_VIEW,
+    zone: Zone,
     seconds: Annotated[float, Query(ge=1, le=_LONGEST_HISTORY_S)] = 600,
     points: Annotated[int, Query(ge=1, le=2000)] = 600,
 ) -> dict[str, Any]:
@@ -63,13 +63,11 @@ def what_if(
     camera: Camera,
     monitor: Running,
     alerts: AlertSettings,
-    zone: str = WHOLE_VIEW,
+    zone: Zone,
     seconds: Annotated[float, Query(ge=1, le=_LONGEST_WHAT_IF_S)] = 600,
 ) -> dict[str, Any]:
     """The levels that the zone's recent areas give under the saved and the proposed thresholds."""
-    saved = camera.settings.zone_alerts.get(zone)
-    if saved is None:
-        raise HTTPException(404, "the camera has no zone of that name")
+    saved = camera.settings.zone_alerts[zone]
     proposed = saved.overridden_by(alerts)
     if proposed.warning_threshold > proposed.alarm_area:
         raise HTTPException(422, "warning_area is above alarm_area")

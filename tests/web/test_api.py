@@ -4,6 +4,7 @@ import json
 import time
 from contextlib import closing
 from email import message_from_bytes
+from pathlib import Path
 
 import cv2
 import numpy as np
@@ -54,6 +55,16 @@ def test_the_status_is_the_same_by_request_and_by_socket(burning):
     for status in (pushed, burning.get("status")):
         assert {c["name"]: c["state"] for c in status["cameras"]} == {ODD: "alarm", "hall": "clear"}
         assert [event["id"] for event in status["open_events"]] == [burning.alarm["id"]]
+
+
+def test_the_manual_lists_every_route(burning):
+    manual = (Path(__file__).parents[2] / "docs/api.md").read_text("utf-8")
+    routes = {
+        f"{method.upper()} {path.format(event_id='ID', kind='clip')}"
+        for path, methods in burning.get("openapi.json")["paths"].items()
+        for method in methods
+    }
+    assert {route for route in routes if f"`{route}`" not in manual} == set()
 
 
 def test_health_and_metrics(burning):
@@ -176,6 +187,8 @@ def test_what_if_replays_the_history_under_other_thresholds(burning):
         ("GET", "history?camera=hall&seconds=nan", None, 422, "seconds"),
         ("GET", "events?limit=5000", None, 422, "limit"),
         ("GET", "events?since=yesterday", None, 422, "since"),
+        ("GET", "events?since=0001-01-01", None, 422, "since: year"),
+        ("GET", "history?camera=hall&zone=roof", None, 404, "no zone of that name, only all"),
         ("GET", f"events/{10**30}", None, 404, "no such event"),
         ("POST", "events/999/acknowledge", None, 404, "no such event"),
         ("PUT", "snooze?camera=hall", {"seconds": 10**9}, 422, "seconds"),
@@ -190,6 +203,12 @@ def test_a_bad_request_is_told_its_fault(burning, method, path, body, status, re
     response = burning.client.request(method, f"api/{path}", json=body)
     assert response.status_code == status
     assert reason in response.json()["detail"]
+
+
+def test_a_body_that_is_not_json_is_called_so(burning):
+    declared = {"Content-Type": "application/json"}
+    response = burning.client.put("api/snooze?camera=hall", content="{seconds", headers=declared)
+    assert "not JSON" in response.json()["detail"]
 
 
 def test_a_lost_camera_gives_its_cause_and_no_old_picture_or_secret(site, monkeypatch):

@@ -122,6 +122,9 @@ def test_an_event_is_found_played_marked_and_exported(burning, visit):
     page.get_by_label("Camera").select_option("hall")
     expect(page.get_by_text("No events match")).to_be_visible()
     page.get_by_label("Camera").select_option("yard")
+    with page.expect_response(re.compile("acknowledged=false&type=alarm&type=fault")):
+        page.get_by_label("Review").select_option("Not acknowledged")
+    page.get_by_label("Review").select_option("Any")
     page.get_by_label("Type").select_option("alarm")
     expect(page.locator(".event")).to_have_count(1)
 
@@ -159,6 +162,13 @@ def test_the_camera_view_charts_the_area_and_snoozes_visibly(burning, visit):
     expect(page.locator(".tile").first).to_contain_text("Snoozed to")
     expect(page.locator(".tally")).to_contain_text("1 snoozed")
     assert list(burning.monitor.outputs.snoozes()) == ["yard"]
+
+
+def test_the_wall_fits_again_when_the_phone_is_turned(burning, visit):
+    page = visit(burning.url, PHONE)
+    expect(page.locator(".wall")).to_have_css("--columns", "1")
+    page.set_viewport_size({"width": 844, "height": 390})
+    expect(page.locator(".tile").last).to_be_in_viewport(ratio=0.99)
 
 
 def test_moving_a_threshold_shows_what_it_would_have_done(burning, visit):
@@ -227,6 +237,11 @@ def test_a_hung_or_dead_monitor_never_reads_as_clear_nor_ends_an_alarm(site, vis
         expect(page.locator(".banner.alarm")).to_have_text("Smoke alarm when contact was lost yard")
         assert "was in alarm: yard" in page.title()
         assert page.evaluate("tones.has(alarmTone)")
+
+        site.cameras["yard"].down = True
+        program.start()
+        expect(state).to_have_text("Alarm")
+        assert page.locator(".veil").inner_text()  # the picture is the last run's
 
 
 def test_a_password_is_asked_for_and_a_fault_shows_its_cause(site, visit, monkeypatch):

@@ -9,9 +9,11 @@ export class ApiError extends Error {
   }
 }
 
-/** `path` with those of `values` that are set as its query. */
+/** `path` with those of `values` that are set as its query. A list repeats its key. */
 export function address(path, values = {}) {
-  const set = Object.entries(values).filter(([, value]) => value != null && value !== "");
+  const set = Object.entries(values)
+    .flatMap(([key, value]) => [value].flat().map((item) => [key, item]))
+    .filter(([, value]) => value != null && value !== "");
   return set.length ? `${path}?${new URLSearchParams(set)}` : path;
 }
 

@@ -7,7 +7,7 @@ const MARGIN = { left: 46, right: 8, top: 10, bottom: 22 };
 const LANE_PX = 20;
 const AREA_TICKS = [0.0001, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.02, 0.05, 0.1, 0.2, 0.5, 1];
 const TIME_STEPS_S = [10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 10800, 21600, 43200, 86400, 172800];
-const LABEL_PX = { across: 95, down: 24 };
+const LABEL_PX = { across: 70, down: 24 };
 
 /** The stretches that were watched. A slow camera leaves empty steps that are no gap. */
 function runsOf({ points, since, until, fps }) {
@@ -29,7 +29,7 @@ function timeAxis({ since, until }, x, width, y) {
   const zone = new Date(until * 1000).getTimezoneOffset() * 60;
   const ticks = [];
   for (let time = Math.ceil((since - zone) / step) * step + zone; time < until; time += step) {
-    if (x(time) > x(until) - LABEL_PX.across / 3) break;
+    if (x(time) > x(until) - LABEL_PX.across / 2) break;
     ticks.push(svg("text", { x: x(time), y, "text-anchor": "middle" }, label(time * 1000)));
   }
   return ticks;

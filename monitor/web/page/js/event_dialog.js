@@ -13,7 +13,7 @@ const REFRESH_MS = 2000;
 
 export function summary({ type, cause, area, duration_s, trigger }) {
   if (cause) return sentence(cause);
-  if (type === "restored") return "The camera sees again";
+  if (type === "restored") return "The fault is over";
   if (type === "clear") return "The smoke has gone";
   const growing = trigger === "growth" ? ", growing fast" : "";
   return `Smoke over ${percent(area)} of the picture${duration_s ? ` for ${duration_s} s` : ""}${growing}`;

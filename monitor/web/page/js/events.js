@@ -5,14 +5,14 @@ import { fill, h, keyedList } from "./dom.js";
 import { REFRESH_MS, eventRow } from "./event_list.js";
 import { byName, clock, day, sentence } from "./format.js";
 import { status } from "./live.js";
-import { followEvents } from "./review.js";
+import { TO_ACKNOWLEDGE, followEvents } from "./review.js";
 import { button, empty, menu } from "./widgets.js";
 
 const PAGE = 50;
 const LONGEST_LIST = 1000;
 const TYPES = ["alarm", "warning", "fault", "clear", "restored"];
 const REVIEWS = {
-  open: ["Not acknowledged", { acknowledged: false }],
+  open: ["Not acknowledged", { acknowledged: false, type: TO_ACKNOWLEDGE }],
   acknowledged: ["Acknowledged", { acknowledged: true }],
   false: ["False alarms", { false_alarm: true }],
 };
@@ -30,7 +30,7 @@ function filterOf({ camera, type, review, from, to }) {
     return time.toJSON();
   };
   const since = from && midnight(from, 0);
-  return { camera, type, since, until: to && midnight(to, 1), ...REVIEWS[review]?.[1] };
+  return { camera, since, until: to && midnight(to, 1), ...REVIEWS[review]?.[1], ...(type && { type }) };
 }
 
 function filterForm(query, onchange) {

@@ -4,6 +4,8 @@ import { call } from "./api.js";
 import { repeat } from "./dom.js";
 import { onStatus } from "./live.js";
 
+export const TO_ACKNOWLEDGE = ["alarm", "fault"];
+
 const changes = new EventTarget();
 
 async function change(method, path, body) {
@@ -15,7 +17,7 @@ export const acknowledge = (id) => change("POST", `${id}/acknowledge`);
 export const markFalse = (id, marked) => change("PUT", `${id}/false-alarm`, { marked });
 
 export function needsAcknowledging(event) {
-  return (event.type === "alarm" || event.type === "fault") && !event.acknowledged;
+  return TO_ACKNOWLEDGE.includes(event.type) && !event.acknowledged;
 }
 
 /** Run `load` now, whenever events change, and every `ms` for files that arrive late. */

@@ -5,10 +5,11 @@ import { sentence } from "./format.js";
 import { icon } from "./icons.js";
 import { livePicture } from "./pictures.js";
 
-function whyNotLive({ state, fault, wasInAlarm }) {
+function whyNotLive({ state, fault, area, wasInAlarm }) {
   if (state === "unknown") return ["unknown", wasInAlarm ? "Was in alarm when contact was lost" : "No contact"];
-  if (state === "connecting") return ["connecting", "Waiting for a picture"];
-  return fault ? ["fault", sentence(fault)] : [];
+  if (fault) return ["fault", sentence(fault)];
+  // An alarm that outlasts a restart has no picture at first.
+  return sees({ state, fault, area }) ? [] : ["connecting", "Waiting for a picture"];
 }
 
 export function screen(name, ...layers) {

@@ -32,7 +32,7 @@ function alarmBanner(alarms) {
   const unseen = alarms.flatMap((alarm) => alarm.unseen);
   const since = alarms.length === 1 && first.since ? `, since ${moment(first.since)}` : "";
   const hushed = first.ringing ? "" : unseen.length ? " (snoozed)" : " (acknowledged)";
-  const label = unseen.length > 1 ? `Acknowledge all ${unseen.length}` : "Acknowledge";
+  const label = unseen.length > 1 ? "Acknowledge all" : "Acknowledge";
   return banner(
     first.ringing ? "alarm ringing" : "alarm",
     "alarm",

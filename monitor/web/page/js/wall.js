@@ -50,15 +50,15 @@ function layout(cells, width, height) {
 }
 
 export function wallView(_, signal) {
+  const main = document.querySelector("main");
   const grid = h("div", { class: "wall" });
   const room = h("div", { class: "wall-room" }, grid);
   const showTiles = keyedList(grid, (camera) => camera.name, tile);
   let cells = 0;
 
   function fit() {
-    // Where the events lie below the wall and not beside it, the wall may take the whole window.
-    const height = Math.max(room.clientHeight, room.closest("main")?.clientHeight - 3 * GAP_PX || 0);
-    const { columns, width } = layout(cells || 1, room.clientWidth, height - GAP_PX);
+    // Not the room's own height, which follows the tiles where the events lie below them.
+    const { columns, width } = layout(cells || 1, room.clientWidth, main.clientHeight - 4 * GAP_PX);
     grid.style.setProperty("--columns", columns);
     grid.style.setProperty("max-width", `${Math.floor(width)}px`);
     grid.classList.toggle("one-column", columns === 1);
@@ -66,6 +66,7 @@ export function wallView(_, signal) {
 
   const resizing = new ResizeObserver(() => requestAnimationFrame(fit));
   resizing.observe(room);
+  resizing.observe(main);
   signal.addEventListener("abort", () => resizing.disconnect());
   onStatus((status) => {
     const { cameras } = status;
@@ -80,7 +81,7 @@ export function wallView(_, signal) {
     cells = needed;
     fit();
   }, signal);
-  onEmergency(() => (room.scrollTo(0, 0), room.closest("main").scrollTo(0, 0)), signal);
+  onEmergency(() => (room.scrollTo(0, 0), main.scrollTo(0, 0)), signal);
 
   return h("div", { class: "wall-view" }, room, h("aside", {}, recentEvents(null, signal)));
 }

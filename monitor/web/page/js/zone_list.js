@@ -70,6 +70,6 @@ export function zoneList(draft, changed, finishDrawing) {
 
 function advice(drawing, selected, watching) {
   if (drawing) return "Click the corners on the picture, then the first one again.";
-  const scope = watching ? "Only the watch zones are watched." : "The whole view is watched.";
+  const scope = watching ? "Only the watch zones are watched." : "All that is not ignored is watched.";
   return selected ? `${scope} Drag corners or sides to reshape; right-click a corner to remove it.` : scope;
 }
