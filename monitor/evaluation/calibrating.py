@@ -24,6 +24,8 @@ def run_calibration(
     scenes = {clip.scene for clip in listed}
     if camera in scenes:
         listed = [clip for clip in listed if clip.scene == camera]
+    elif camera is not None and scenes & set(settings.cameras):
+        raise UserError(f"{lists[0]}: lists no clear clips from the camera {camera}")
     elif len(scenes) > 1:
         raise UserError(f"{lists[0]}: its clips are from several cameras; choose one with --camera")
     elif camera is None:

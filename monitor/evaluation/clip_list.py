@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from pathlib import Path
 from typing import Annotated, Literal, Self
 
@@ -16,13 +17,15 @@ MAX_LIST_BYTES = 20_000_000
 
 _Words = BeforeValidator(lambda value: value.split() if isinstance(value, str) else value)
 _AnyCase = BeforeValidator(str.lower)
+# Our own exports put an apostrophe before a name that a spreadsheet would run as a formula.
+_Unescaped = BeforeValidator(lambda text: re.sub(r"^'(?=\s*[-=+@])", "", text))
 
 
 class LabelledClip(BaseModel, frozen=True, allow_inf_nan=False):
     file: Path
     truth: Annotated[Truth, _AnyCase]
     profile: Annotated[ProfileName, _AnyCase] = "site"
-    scene: str = ""
+    scene: Annotated[str, _Unescaped] = ""
     tags: Annotated[tuple[str, ...], _Words] = ()
     onset_s: Seconds | None = None
     box: Annotated[tuple[Fraction, Fraction, Fraction, Fraction], _Words] = (0, 0, 1, 1)
