@@ -96,9 +96,9 @@ class EvidenceNetwork(nn.Module):
     appearance features tied to real smoke.
     """
 
-    def __init__(self, pretrained: bool = False) -> None:
+    def __init__(self) -> None:
         super().__init__()
-        self.appearance = Appearance(pretrained)
+        self.appearance = Appearance(pretrained=False)
         self.looks = nn.Conv2d(32, 1, 3, padding=1, padding_mode="replicate")
         self.change = Change()
         self.down = _conv(48, 64, 3, 2)

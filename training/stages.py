@@ -86,7 +86,9 @@ class Training:
 
     def base(self) -> None:
         """Stills and simulation only, so that it has seen no clip and every fold can start here."""
-        network = self._placed(EvidenceNetwork(pretrained=True))
+        network = EvidenceNetwork()
+        network.load_state_dict(self._resumed(StillsNetwork(), "stills").state_dict(), strict=False)
+        network = self._placed(network)
         self._fit_evidence(network, site_batch, self._sources(self._opinions), 192, "base", 4e-3)
 
     def site(self, held_out_fold: int | None = None) -> None:
