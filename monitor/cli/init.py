@@ -28,4 +28,5 @@ def init(
         path.write_text(example.replace("THIS_FILE", path.name), encoding="utf-8")
     except OSError as error:
         raise UserError(f"{path}: {error.strerror}") from None
-    typer.echo(f"Wrote {path}. Put in your camera's address, then: smoke-monitor check {path}")
+    typed = f'"{path}"' if " " in str(path) else path
+    typer.echo(f"Wrote {path}. Put in your camera's address, then: smoke-monitor check {typed}")

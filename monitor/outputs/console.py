@@ -1,6 +1,7 @@
 """Events as lines: readable ones for people, JSON for programs."""
 
 import json
+import sys
 from collections.abc import Mapping
 from typing import Any
 
@@ -64,4 +65,5 @@ def readable_line(event: EventFields) -> str:
 
 def print_event(event: EventFields, *, as_json: bool = False) -> None:
     """One line on standard output, flushed."""
-    typer.echo(json_line(event) if as_json else readable_line(event))
+    # Unless it is named, typer goes around the stream that a progress bar puts in its place.
+    typer.echo(json_line(event) if as_json else readable_line(event), sys.stdout)

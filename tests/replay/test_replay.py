@@ -5,6 +5,7 @@ import shutil
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 from itertools import islice
 
 import av
@@ -17,6 +18,7 @@ from tests.capture.media import card, drifting, write_image, write_video
 from tests.servers.waiting import wait_until
 from tests.servers.webhook import Webhook
 
+COLOUR_TERM = {"TERM": "xterm", "TTY_INTERACTIVE": "1"}
 OVER_THE_SMOKE = "[[0.3, 0], [1, 0], [1, 0.8], [0.3, 0.8]]"
 
 
@@ -196,6 +198,20 @@ def test_the_output_is_the_same_on_any_number_of_cores(cli, tmp_path):
     one, many = (cli("replay", *clips, "--json", "--jobs", jobs) for jobs in (1, 6))
     assert one.out == many.out
     assert [alarm["camera"] for alarm in alarms(one)] == ["yard", "copy"]
+
+
+@pytest.mark.skipif(os.name == "nt", reason="needs a POSIX terminal")
+def test_on_a_terminal_an_event_gets_a_line_of_its_own_above_the_bar():
+    screen, terminal = os.openpty()
+    command = [sys.executable, "-m", "monitor", "replay", SAMPLE]
+    shown = b""
+    with subprocess.Popen(command, stdout=terminal, stderr=terminal, env=os.environ | COLOUR_TERM):
+        os.close(terminal)
+        with os.fdopen(screen, "rb", 0) as reader, suppress(OSError):  # Linux ends it with EIO
+            while part := reader.read(4096):
+                shown += part
+    first_event = next(line for line in shown.splitlines() if b"yard: smoke" in line)
+    assert b"Replaying" in shown and b"Replaying" not in first_event
 
 
 def test_a_folder_that_cannot_be_written_is_one_line(cli, tmp_path):
