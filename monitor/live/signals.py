@@ -1,5 +1,7 @@
 """Ctrl-C, and the signals by which a service manager says stop and reload."""
 
+import atexit
+import os
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -33,5 +35,12 @@ def listening(*, hangup_stops: bool = False) -> Iterator[Requests]:
     # SIGBREAK is Ctrl-Break on Windows, which has no SIGHUP.
     for name in handlers.keys() & signal.Signals.__members__.keys():
         signal.signal(signal.Signals[name], handlers[name])
-    with suppress(KeyboardInterrupt):
-        yield requests
+    status = 1
+    try:
+        with suppress(KeyboardInterrupt):
+            yield requests
+        status = 0
+    finally:
+        # A camera read cannot be interrupted, and PyAV's timeout calls from it into Python. That
+        # crashes once the interpreter is torn down, so the program ends just before.
+        atexit.register(os._exit, status)

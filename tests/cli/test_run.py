@@ -58,7 +58,9 @@ def test_under_systemd_it_reports_reloads_on_sighup_and_stops_on_sigterm(tmp_pat
     ):
         systemd.bind(address := str(tmp_path / "s"))
         systemd.settimeout(60)
-        cameras = {"yard": {"source": f"rtsp://127.0.0.1:{silent.getsockname()[1]}/a"}}
+        # Many, so that some are sure to be inside a read as the program exits.
+        source = f"rtsp://127.0.0.1:{silent.getsockname()[1]}/a"
+        cameras = {f"yard {index}": {"source": source} for index in range(32)}
         with Program(tmp_path, {"cameras": cameras}, {"NOTIFY_SOCKET": address}) as program:
             assert [systemd.recv(99), systemd.recv(99)] == [b"READY=1", b"WATCHDOG=1"]
             program.write({"camras": cameras})
