@@ -176,6 +176,7 @@ def test_moving_a_threshold_shows_what_it_would_have_done(burning, visit):
     expect(page.locator(".what-if strong")).to_contain_text("1 alarm")
     page.get_by_label("Alarm at, slider").press("End")
     expect(page.locator(".what-if strong")).to_have_text("0 alarms and 0 warnings")
+    expect(page.locator(".what-if")).not_to_have_attribute("aria-busy", "true")
     expect(page.locator(".chart .named.alarm")).to_have_text("alarm 50%")
     button(page, "Discard").click()
     expect(page.get_by_label("Alarm at", exact=True)).to_have_value("1")

@@ -23,8 +23,11 @@ export function whatIfCard(camera, signal) {
     async () => {
       const question = JSON.stringify([stretch, alerts]);
       if (!stretch || (question === answered.question && Date.now() < answered.until)) return;
+      // A day can take seconds, and the last verdict is of other thresholds.
+      if (question !== answered.question) verdict.ariaBusy = "true";
       const { saved, proposed, thinned } = await call("POST", "what-if", { camera, ...stretch }, alerts);
       answered = { question, until: Date.now() + stretch.seconds * 2 };
+      verdict.ariaBusy = null;
       history.plot.update({ lanes: [["saved", saved], ["new", proposed]] });
       verdict.replaceChildren(
         `These thresholds would have given ${thinned ? "about " : ""}`,
