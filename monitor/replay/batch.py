@@ -16,7 +16,9 @@ def replay_all(
     outcomes: list[Outcome], workers: int, refresh: Callable[[], None]
 ) -> Generator[tuple[Outcome, Event | None], None, None]:
     """Yields each recording's events as they come, then `None` once it is finished."""
-    threads = min(-(-workers // len(outcomes)), _MOST_DECODER_THREADS)
+    cores_each = -(-workers // len(outcomes))
+    # A decoder's threads wait for each other's frames, so it takes two to keep a core busy.
+    threads = min(2 * cores_each, _MOST_DECODER_THREADS) if cores_each > 1 else 1
     stopping = threading.Event()
     pool = ThreadPoolExecutor(workers, "replay")
     try:
