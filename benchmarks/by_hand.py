@@ -11,7 +11,7 @@ import threading
 import time
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"
-os.environ["OPENCV_FFMPEG_CAPTURE_OPTIONS"] = "rtsp_transport;tcp"
+os.environ["OPENCV_FFMPEG_CAPTURE_OPTIONS"] = "rtsp_transport;tcp|fpsprobesize;0"
 
 import cv2
 import numpy as np

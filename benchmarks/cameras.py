@@ -1,6 +1,6 @@
 """How many RTSP cameras one computer watches, beside a pipeline written by hand.
 
-python -m benchmarks.cameras                       every table, in about ten minutes
+python -m benchmarks.cameras                       every table, in about twenty minutes
 python -m benchmarks.cameras curve --cameras 32    one row
 
 The cameras and the RTSP server run on the same cores. Every camera has a stream of its own, which
@@ -31,7 +31,7 @@ from tests.servers.waiting import wait_until
 # Picture size, kbit/s, and the camera counts of the curve.
 STREAMS = {
     "360p": ((640, 360), 512, [1, 8, 16, 32, 48, 64]),
-    "1080p": ((1920, 1080), 4000, [1, 8, 16, 24, 32, 64]),
+    "1080p": ((1920, 1080), 4000, [1, 8, 12, 16, 32, 64]),
 }
 KEY_FRAME_S = 2
 # A camera is held when it gets this many of the five analyses a second that it asks for.
@@ -172,7 +172,7 @@ def peers(options):
     print(f"\n| Pipeline | {options.stream} cameras held | Ours over it |\n|---|---|---|")
     counts = []
     for (name, run), guess in zip(
-        contenders.items(), options.cameras or [56, 12, 32], strict=False
+        contenders.items(), options.cameras or [32, 16, 32], strict=False
     ):
         counts.append(most_held(run, guess))
         print(f"| {name} | {counts[-1]} | {counts[0] / max(counts[-1], 1):.1f}x |", flush=True)
