@@ -33,6 +33,7 @@ STREAMS = {
     "360p": ((640, 360), 512, [1, 8, 16, 32, 48, 64]),
     "1080p": ((1920, 1080), 4000, [1, 8, 12, 16, 32, 64]),
 }
+KEY_FRAME_COUNTS = [16, 32, 64]
 KEY_FRAME_S = 2
 # A camera is held when it gets this many of the five analyses a second that it asks for.
 HELD_FPS = 4.75
@@ -141,7 +142,8 @@ def curve(options):
         "| Cameras | Analyses a second: mean, slowest camera | Decided within 250 ms | Mean delay "
         "| Cores: monitor, all | Memory | In alarm |\n|---|---|---|---|---|---|---|"
     )
-    for count in options.cameras or STREAMS[options.stream][2]:
+    usual = KEY_FRAME_COUNTS if options.key_frames_only else STREAMS[options.stream][2]
+    for count in options.cameras or usual:
         r = ours(options, count)
         print(
             f"| {count} | {r.rates.mean():.1f}, {r.rates.min():.1f} | {r.in_time:.1%} "
