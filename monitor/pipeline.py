@@ -28,6 +28,7 @@ class Analysis:
     fault: str | None
     zones: dict[str, ZoneStatus]
     events: list[Event]
+    trouble: str | None = None  # why the picture is unusable, even before that is a fault
 
 
 class Pipeline:
@@ -71,4 +72,5 @@ class Pipeline:
             fault=alerts.fault,
             zones=alerts.zones,
             events=events,
+            trouble=view.trouble,
         )

@@ -9,6 +9,7 @@ from monitor.settings.analysis import WHOLE_VIEW
 
 State = Literal["clear", "warning", "alarm", "fault"]
 EventType = Literal["warning", "alarm", "clear", "fault", "restored"]
+GOOD_NEWS = ("clear", "restored")
 
 
 @dataclass(frozen=True)

@@ -20,6 +20,8 @@ def init(
     example = next(filter(Path.exists, _EXAMPLES)).read_text(encoding="utf-8")
     if path.is_dir():
         path /= _USUAL_NAME
+    if path.suffix.lower() not in (".yaml", ".yml"):
+        raise UserError(f"{path}: the name must end in .yaml, or `run` takes it for a video")
     if path.exists():
         raise UserError(f"{path} is already there; name another file")
     try:

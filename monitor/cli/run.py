@@ -46,7 +46,9 @@ def _one_camera(source: str) -> "Settings":
     is_recording = kind_of(source) == "recording"
     is_there = is_recording and Path(source).exists()
     name = Path(source).resolve().stem[:100] if is_there else "camera"
-    settings = settings_from({"cameras": {name: {"source": source}}}, "SOURCE")
+    # Apart from a settings file's store, whose alarms and waiting messages it would end.
+    storage = {"path": "recordings/trial"}
+    settings = settings_from({"cameras": {name: {"source": source}}, "storage": storage}, "SOURCE")
     if is_recording:
         # A camera may come up later. A file that is no video will not.
         grab_frame(settings.cameras[name])

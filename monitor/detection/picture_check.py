@@ -17,6 +17,8 @@ DEFOCUSED = "the picture is blurred: the lens is dirty or out of focus"
 _FAULT_AFTER_S = 30.0
 _RESTORE_AFTER_S = 5.0
 _MEASURE_EVERY_S = 1.0
+# A picture that stays blank for longer is reported even if smoke seemed to cause it.
+_BLAMED_ON_SMOKE_S = 300.0
 # A still scene repeats exactly between key frames, but sensor noise makes each of those differ.
 _SUSPECT_FROZEN_S = 5.0
 _FROZEN_AFTER_S = 45.0
@@ -45,6 +47,8 @@ _TYPICAL_BEST = 0.85
 class PictureVerdict:
     # This frame shows too little to call it clear.
     obscured: bool = False
+    # The same, less a mere suspicion of being frozen: what is wrong with it.
+    trouble: str | None = None
     # Set once the trouble has lasted long enough to tell somebody: the cause, in plain words.
     fault: str | None = None
     # Dense smoke would look the same (all but frozen), so the fault yields to an alarm.
@@ -94,9 +98,11 @@ class PictureCheck:
             self._debounce(self._diagnose(measure(picture), time_s), time_s)
             self._measured_s = time_s
         if self._fault is None and unchanged_s >= _FROZEN_AFTER_S:
-            return PictureVerdict(obscured=True, fault=FROZEN)
-        obscured = bool(self._trouble or self._fault) or unchanged_s >= _SUSPECT_FROZEN_S
-        return PictureVerdict(obscured, self._fault, could_be_smoke=self._fault is not None)
+            return PictureVerdict(obscured=True, trouble=FROZEN, fault=FROZEN)
+        trouble, since_s = self._trouble or self._fault, self._spoilt_since_s
+        obscured = trouble is not None or unchanged_s >= _SUSPECT_FROZEN_S
+        could_be_smoke = since_s is not None and time_s - since_s < _BLAMED_ON_SMOKE_S
+        return PictureVerdict(obscured, trouble, self._fault, could_be_smoke)
 
     def _unchanged_s(self, picture: Picture, time_s: float) -> float:
         pixels = picture.tobytes()

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import partial
 
 import cv2
 import numpy as np
@@ -33,6 +34,7 @@ _SAFETY = 0.7
 class Proposal:
     watched_s: float
     alarms_before: int
+    faults: list[str]
     ignore: list[Points]
     alarm_area: float
     quiet: bool  # whether the proposal is enough for this footage
@@ -46,12 +48,14 @@ class Calibration:
     _steps: list[tuple[float, bytes]] = field(default_factory=list)
     _shape: tuple[int, int] | None = None
     _alarms: int = 0
+    _faults: set[str] = field(default_factory=set)
 
     def watch(self, frames: Iterable[Frame]) -> None:
         pipeline, previous_s = Pipeline("", self.settings), None
         for frame in frames:
             analysis = pipeline.process(frame)
             self._alarms += sum(event.type == "alarm" for event in analysis.events)
+            self._faults.update(filter(None, [analysis.fault]))
             self._shape = self._shape or (len(analysis.mask), len(analysis.mask[0]))
             mask = cv2.resize(analysis.mask.view(np.uint8), self._shape[::-1]) > 0
             step_s = 0.0 if previous_s is None else frame.time_s - previous_s
@@ -66,10 +70,11 @@ class Calibration:
         heeded = ~fill(ignore, self._shape[::-1])
         if 1 - heeded.mean() > MOST_IGNORED:
             ignore, heeded = [], np.ones_like(heeded)
+        proposal = partial(Proposal, watched_s, self._alarms, sorted(self._faults), ignore)
         for area in (alerts.alarm_area * times for times in _RAISES):
             if area < 1 and not self._alarms_at(area * _SAFETY, alerts, heeded):
-                return Proposal(watched_s, self._alarms, ignore, area, quiet=True)
-        return Proposal(watched_s, self._alarms, ignore, alerts.alarm_area, quiet=False)
+                return proposal(area, quiet=True)
+        return proposal(alerts.alarm_area, quiet=False)
 
     def _add(self, step_s: float, packed: bytes) -> None:
         if not packed and self._steps and not self._steps[-1][1]:

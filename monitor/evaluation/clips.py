@@ -40,6 +40,7 @@ def score_clip(
             if score.false_alarms == [alarm]:
                 score.picture = overlay.draw(analysis, f"FALSE {clock(frame.time_s)}")
         score.peak_area = max(score.peak_area, analysis.area * begun)
+        score.fault = score.fault or analysis.fault
         score.duration_s = frame.time_s
     if score.picture is None and score.missed and telling:
         score.picture = overlay.draw(telling, f"MISSED {clock(telling.frame.time_s)}")

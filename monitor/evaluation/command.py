@@ -21,6 +21,7 @@ from monitor.evaluation.contact_sheet import MOST_TILES, write_contact_sheet
 from monitor.evaluation.scoring import ClipScore
 from monitor.evaluation.stills import draw_still, find_stills, score_still
 from monitor.replay.plan import analysis_settings, camera_for, readable
+from monitor.settings.analysis import AnalysisSettings
 from monitor.settings.root import Settings
 
 Item = TypeVar("Item")
@@ -48,21 +49,24 @@ class Evaluation:
             raise UserError(f"{error.filename or self.out}: {error.strerror}") from None
 
     def _clips(self, path: Path, camera: str | None, profile: str | None) -> None:
-        clips = [
-            c
-            for c in read_clip_list(path)
-            if c.truth != "unscored" and profile in (None, c.profile)
-        ]
-        if not clips:
-            raise UserError(f"{path}: no {profile or 'labelled'} clips to score")
-
-        def score(clip: LabelledClip) -> ClipScore:
+        def settings_for(clip: LabelledClip) -> AnalysisSettings:
             scene = clip.scene if clip.scene in self.settings.cameras else None
             chosen = camera_for(clip.file, self.settings, camera or scene)
             stated = clip.profile if "profile" in clip.model_fields_set else None
-            settings = analysis_settings(self.settings, chosen, stated)
+            return analysis_settings(self.settings, chosen, stated)
+
+        def score(clip: LabelledClip) -> ClipScore:
+            settings = settings_for(clip)
             clip = clip.model_copy(update={"profile": settings.detection.profile})
             return score_clip(clip, sampled_frames(clip.file, settings), settings)
+
+        clips = [
+            clip
+            for clip in read_clip_list(path)
+            if clip.truth != "unscored" and profile in (None, settings_for(clip).detection.profile)
+        ]
+        if not clips:
+            raise UserError(f"{path}: no {profile or 'labelled'} clips to score")
 
         scores = []
         for _, result in self._each(clips, score):

@@ -7,7 +7,7 @@ import yaml
 
 from monitor.evaluation.calibration import Proposal
 from monitor.outputs.console import clock
-from monitor.settings.analysis import AnalysisSettings
+from monitor.settings.analysis import AlertSettings, AnalysisSettings
 
 # As many frames as ten minutes of a site camera.
 _ENOUGH_FRAMES = 3000
@@ -21,6 +21,8 @@ def proposal_yaml(proposal: Proposal, settings: AnalysisSettings, camera: str | 
     if not proposal.quiet:
         notes.append("No safe threshold keeps it quiet. Check that it holds no smoke; then try")
         notes.append("detection.sensitivity: low, or aim the camera away from the cause.")
+    if proposal.faults:
+        notes.append(f"Part of it shows nothing: {'; '.join(proposal.faults)}.")
     if proposal.ignore:
         notes.append("A fire inside an ignore zone goes unseen: check each zone on the picture.")
     if proposal.watched_s * settings.fps < _ENOUGH_FRAMES:
@@ -37,15 +39,16 @@ def proposal_yaml(proposal: Proposal, settings: AnalysisSettings, camera: str | 
 
 
 def _thresholds(alarm_area: float, settings: AnalysisSettings) -> dict[str, Any]:
-    def at_least(present: float) -> dict[str, Any]:
-        return {"alerts": {"alarm_area": f"{max(present, alarm_area) * 100:.4g}%"}}
+    def raised(stated: AlertSettings, present: float) -> dict[str, Any]:
+        area = f"{max(present, alarm_area) * 100:.4g}%"
+        return {"alerts": stated.model_dump(exclude_unset=True) | {"alarm_area": area}}
 
     if not settings.zones:
-        return at_least(0)
+        return raised(settings.alerts, 0)
     return {
         "zones": {
             name: {"polygon": [list(point) for point in zone.polygon]}
-            | at_least(settings.zone_alerts[name].alarm_area)
+            | raised(zone.alerts, settings.zone_alerts[name].alarm_area)
             for name, zone in settings.zones.items()
         }
     }

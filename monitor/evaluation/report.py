@@ -17,6 +17,8 @@ def verdict(score: ClipScore) -> str:
         facts.append(f"found after {score.delay_s:.1f} s")
     if score.false_alarms:
         facts.append("FALSE ALARM at " + ", ".join(clock(e.time_s) for e in score.false_alarms))
+    if score.fault:
+        facts.append(f"FAULT: {score.fault}")
     return "; ".join(facts) or "quiet"
 
 
@@ -60,6 +62,7 @@ def clips_json(scores: Sequence[ClipScore]) -> dict[str, Any]:
                 "truth": score.clip.truth,
                 "missed": score.missed,
                 "delay_s": round(score.delay_s, 3) if score.delay_s < float("inf") else None,
+                "fault": score.fault,
                 "peak_area": score.peak_area,
                 "false_alarms": [event.to_dict() for event in score.false_alarms],
             }

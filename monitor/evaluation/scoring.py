@@ -20,6 +20,7 @@ class ClipScore:
     peak_area: float = 0.0
     delay_s: float = math.inf  # from the onset to the first true alarm
     false_alarms: list[Event] = field(default_factory=list)
+    fault: str | None = None  # why some of it could not be seen
     # An overlay of the first false alarm, or of the nearest that a miss came to being found.
     picture: Picture | None = None
 

@@ -53,10 +53,15 @@ class LiveCamera:
 
     def apply(self, settings: CameraSettings) -> None:
         """Take new settings. Warnings and alarms stay, and so does the connection if it can."""
-        if settings == self._settings and settings.zone_alerts == self._settings.zone_alerts:
+        before = self._settings
+        # Equal settings can differ in which keys are left to the profile.
+        if settings == before and (settings.fps, settings.zone_alerts) == (
+            before.fps,
+            before.zone_alerts,
+        ):
             return
         with self._pipeline_lock:
-            before, self._settings = self._settings, settings
+            self._settings = settings
             self._pipeline.reconfigure(settings)
             self._pace = Pace(settings.fps)
         if not settings.same_connection(before) or settings.fps != before.fps:
@@ -77,7 +82,8 @@ class LiveCamera:
         alerts, analysis = self._pipeline.alerts, self._analysis
         age_s = now_s - analysis.frame.time_s if analysis else None
         fresh = age_s is not None and age_s < _FRESH_S + 2 * self._pace.interval_s
-        unsure = alerts.state == "clear" and (not fresh or self.capture.outage is not None)
+        sees = fresh and analysis is not None and not (analysis.trouble or self.capture.outage)
+        unsure = alerts.state == "clear" and not sees
         return CameraStatus(
             state="connecting" if unsure else alerts.state,
             fault=alerts.fault,

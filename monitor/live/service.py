@@ -5,7 +5,7 @@ import logging
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, closing, contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 
 from monitor.errors import UserError
 from monitor.live import systemd
@@ -27,7 +27,7 @@ def running(monitor: Monitor) -> Iterator[None]:
             from monitor.web.server import WebServer  # slow to import
 
             server = WebServer(monitor)
-        stack.enter_context(closing(log_to_file(monitor.settings.storage.path)))
+        log_to_file(monitor.settings.storage.path)
         monitor.start()
         stack.callback(monitor.stop)
         if server:

@@ -43,4 +43,11 @@ def listening(*, hangup_stops: bool = False) -> Iterator[Requests]:
     finally:
         # A camera read cannot be interrupted, and PyAV's timeout calls from it into Python. That
         # crashes once the interpreter is torn down, so the program ends just before.
-        atexit.register(os._exit, status)
+        atexit.register(_exit_at_once, status)
+
+
+def _exit_at_once(status: int) -> None:
+    from monitor.live.logs import flush_logs  # slow to import, and `--help` imports this file
+
+    flush_logs()
+    os._exit(status)

@@ -7,7 +7,8 @@ back, until it has lasted: whoever was last told that all is well hears of troub
 from collections.abc import Iterable
 from dataclasses import replace
 
-from monitor.notify.message import GOOD_NEWS, Message
+from monitor.alerts.events import GOOD_NEWS
+from monitor.notify.message import Message
 
 BURST = {"alarm": 5, "clear": 4, "warning": 3, "fault": 3, "restored": 2}
 _REGAIN_S = 1800.0  # one more message of each type may pass after this long

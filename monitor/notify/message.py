@@ -4,10 +4,9 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Any, Self
 
+from monitor.alerts.events import GOOD_NEWS
 from monitor.outputs.console import EventFields, describe
 from monitor.store.events import StoredEvent
-
-GOOD_NEWS = ("clear", "restored")
 
 _HEADLINES = {
     "warning": "Smoke warning",

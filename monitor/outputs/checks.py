@@ -15,6 +15,7 @@ from monitor.alerts.events import Event
 from monitor.capture.cameras import grab_frame
 from monitor.capture.frame import fit_within
 from monitor.capture.images import encode_jpeg
+from monitor.detection.picture_check import PictureCheck
 from monitor.errors import UserError
 from monitor.notify.message import Message
 from monitor.notify.notifier import HEARTBEAT_TIMEOUT_S
@@ -93,7 +94,9 @@ def _test_message(settings: Settings, picture: bytes | None) -> Message:
 def _camera(settings: CameraSettings, pictures: list[bytes]) -> Finding:
     frame = grab_frame(settings)
     pictures.append(encode_jpeg(frame.rgb(fit_within(frame.size, 1280))))
-    return "ok", "{} x {} from {}".format(*frame.size, settings.address)
+    found = "{} x {} from {}".format(*frame.size, settings.address)
+    trouble = PictureCheck().update(frame.rgb(fit_within(frame.size, 256)), 0).trouble
+    return ("note", f"{found}, but {trouble}") if trouble else ("ok", found)
 
 
 def _storage(settings: Settings) -> Finding:

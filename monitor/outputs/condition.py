@@ -25,10 +25,11 @@ def conditions(
     for name, view in views.items():
         latest, faulty = view.latest, (name, "fault") in in_force
         seen = None if faulty else latest
+        clear = seen is not None and seen.trouble is None
         urgent: list[State] = ["alarm", "fault", "warning"]
         state = next((state for state in urgent if (name, state) in in_force), None)
         found[name] = Condition(
-            state or ("clear" if seen else "connecting"),
+            state or ("clear" if clear else "connecting"),
             faulty,
             seen.area if seen else None,
             {zone: status.area for zone, status in seen.zones.items()} if seen else {},

@@ -8,8 +8,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from monitor.alerts.events import Event
-from monitor.notify.message import GOOD_NEWS, Message, subject_of
+from monitor.alerts.events import GOOD_NEWS, Event
+from monitor.notify.message import Message, subject_of
 from monitor.notify.notifier import Notifier
 from monitor.store.events import StoredEvent
 from monitor.store.store import DAY_S, Store

@@ -7,8 +7,7 @@ from dataclasses import replace
 from datetime import datetime
 from functools import partial
 
-from monitor.alerts.events import Event, EventType
-from monitor.notify.message import GOOD_NEWS
+from monitor.alerts.events import GOOD_NEWS, Event, EventType
 from monitor.outputs.camera_view import CameraView
 from monitor.outputs.incidents import Incidents, wall_time
 from monitor.pipeline import Analysis
@@ -65,7 +64,8 @@ class Recorder:
             view.latest = analysis
         for event in events:
             self.record(event, analysis)
-        if before is None and not analysis.fault and self._incidents.is_faulty(view.name):
+        sees_again = (before is None or before.trouble) and not (analysis.trouble or analysis.fault)
+        if sees_again and self._incidents.is_faulty(view.name):
             # The last run left it open; this run's pipeline knows nothing of it.
             self.record(stamped(Event("restored", view.name, round(analysis.frame.time_s, 3))))
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 from urllib.parse import quote
 
-from monitor.alerts.events import Event
+from monitor.alerts.events import GOOD_NEWS, Event
 from monitor.outputs.console import clock, describe, percent
 from monitor.replay.course import Point
 from monitor.replay.outcome import Outcome
@@ -92,7 +92,7 @@ def _spans(events: list[Event], end_s: float) -> Iterator[Span]:
         subject = None if event.type in ("fault", "restored") else event.zone
         if earlier := lasting.pop(subject, None):
             yield Span(earlier.type, earlier.time_s, event.time_s)
-        if event.type not in ("clear", "restored"):
+        if event.type not in GOOD_NEWS:
             lasting[subject] = event
     yield from (Span(event.type, event.time_s, end_s) for event in lasting.values())
 

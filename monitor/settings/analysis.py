@@ -1,5 +1,6 @@
 """The settings that decide what counts as smoke, and when smoke is an alarm."""
 
+from itertools import pairwise
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
@@ -11,10 +12,15 @@ Sensitivity = Literal["low", "normal", "high"]
 WHOLE_VIEW = "all"
 
 
-def _has_area(points: list[tuple[float, float]]) -> list[tuple[float, float]]:
+def _most_area(points: list[tuple[float, float]]) -> float:
+    """The area of a convex polygon, and no less than that of any other."""
     (x0, y0), *rest = points
     offsets = [(x - x0, y - y0) for x, y in rest]
-    if all(abs(ax * by - ay * bx) < 1e-9 for ax, ay in offsets for bx, by in offsets):
+    return sum(abs(ax * by - ay * bx) for (ax, ay), (bx, by) in pairwise(offsets)) / 2
+
+
+def _has_area(points: list[tuple[float, float]]) -> list[tuple[float, float]]:
+    if _most_area(points) < 1e-9:
         raise ValueError("the points lie on one line; give at least three corners of an area")
     return points
 
@@ -86,5 +92,16 @@ class AnalysisSettings(Section):
                 raise ValueError(
                     f"alerts.warning_area ({alerts.warning_threshold:.2%}) is above alarm_area "
                     f"({alerts.alarm_area:.2%}){where}; lower it or leave it out"
+                )
+        return self
+
+    @model_validator(mode="after")
+    def _zones_can_alarm(self) -> Self:
+        for name, zone in self.zones.items():
+            area, needed = _most_area(zone.polygon), self.zone_alerts[name].alarm_area
+            if area < needed * (1 - 1e-9):
+                raise ValueError(
+                    f"zones.{name} covers {area:.2%} of the picture, so it can never reach its "
+                    f"alarm_area of {needed:.2%}; enlarge it, or give it a lower alarm_area"
                 )
         return self

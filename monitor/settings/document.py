@@ -35,10 +35,15 @@ class Document:
         stated = (at[:length] for length in range(len(at), 0, -1))
         line = next((self.lines[keys] for keys in stated if keys in self.lines), None)
         place = f"{self.name}, line {line}" if line else self.name
-        key = "".join(f"[{k + 1}]" if isinstance(k, int) else f".{k}" for k in path)[1:]
+        key = "".join(f"[{k + 1}]" if isinstance(k, int) else f".{_cut(k)}" for k in path)[1:]
         # Escaped, so that an invisible character in a key can be seen.
         key = "".join(each if each.isprintable() else ascii(each)[1:-1] for each in key)
         return SettingsError(": ".join(filter(None, [place, key, problem])))
+
+
+def _cut(key: str) -> str:
+    """A URL, or a colon with no space after it, makes a key of what may be a secret."""
+    return re.sub(r"(?s):\S.*", ":...", key)
 
 
 def read_document(text: str, name: str, only: str | None = None) -> Document:

@@ -53,6 +53,14 @@ def test_a_room_full_of_smoke_stays_an_alarm_and_is_no_covered_lens():
     assert not {"fault", "clear"} & set(announced(analyses))
 
 
+def test_a_picture_that_stays_blank_is_a_fault_in_the_end_and_the_alarm_stands():
+    pipeline, blank = Pipeline("yard", AnalysisSettings(), {"all": "alarm"}), stagings.lens_covered
+    frames = islice(staged(blank, 330, begins_s=0), 10, None, 5 * stagings.FPS)
+    (fault,) = [event for frame in frames for event in pipeline.process(frame).events]
+    assert (fault.type, pipeline.alerts.state) == ("fault", "alarm")
+    assert fault.time_s > 300
+
+
 def test_a_covered_lens_is_a_fault():
     assert announced(watch(staged(stagings.lens_covered, 40))) == ["fault"]
 

@@ -63,3 +63,14 @@ def test_calibrate_refuses_the_clips_of_another_camera(cli, folder):
     done = cli("calibrate", "clips.csv", "--config", "site.yaml", "--camera", "hall")
     assert done.status != 0
     assert "no clear clips from the camera hall" in done.err
+
+
+def test_calibrate_keeps_stated_keys_and_says_when_it_saw_nothing(cli, folder):
+    (folder / "night").mkdir()
+    for minute in range(4):
+        cv2.imwrite(f"night/{minute}.png", np.full((48, 64), minute, np.uint8))
+    zone = "{polygon: [[0, 0], [1, 0], [1, 1]], alerts: {confirm_seconds: 7}}"
+    (folder / "site.yaml").write_text(f"zones: {{hill: {zone}}}")
+    proposed = cli("calibrate", "night", "--config", "site.yaml", "--profile", "lookout").out
+    assert "too dark" in proposed
+    assert yaml.safe_load(proposed)["zones"]["hill"]["alerts"]["confirm_seconds"] == 7

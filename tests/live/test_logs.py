@@ -17,6 +17,7 @@ for _ in range(500):
 warnings.warn(secret)
 thread = threading.Thread(target=int, args=[secret])
 thread.start(), thread.join()
+logs._LONGEST_FLUSH_S = 30
 raise OSError(secret.replace("/", "%2F"))
 """
 
@@ -29,3 +30,15 @@ def test_logs_rotate_and_no_route_leaks_a_secret(tmp_path):
     for text in (done.stderr, "".join(files)):
         assert "hunter" not in text
         assert all(f"{line}***" in text for line in ("login ", "Warning: ", "10: '", "OSError: "))
+
+
+def test_a_reader_that_has_paused_holds_up_nobody_who_logs():
+    script = (
+        "import logging; from monitor.live import logs; logs.log_to_console()\n"
+        "for _ in range(5000): logging.warning('x' * 200)\n"
+        "print('done', flush=True)"
+    )
+    pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+    with subprocess.Popen([sys.executable, "-c", script], **pipes) as process:
+        assert process.stdout.readline().strip() == b"done"
+        process.kill()

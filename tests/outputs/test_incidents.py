@@ -1,10 +1,11 @@
 import time
+from dataclasses import replace
 
 import pytest
 
 from monitor.outputs.incidents import MAX_SNOOZE_S
 from monitor.store.events import EventFilter
-from tests.outputs.rig import Rig, settings_for, to_webhook
+from tests.outputs.rig import Rig, analysis_of, settings_for, to_webhook
 from tests.servers.waiting import wait_until
 from tests.servers.webhook import Webhook
 
@@ -49,6 +50,16 @@ def test_an_alarm_and_its_acknowledgement_outlast_a_restart(tmp_path):
         alarm, fault = rig.open_events()
         assert alarm.acknowledged
         assert (fault.event.cause, fault.acknowledged) == ("the stream was lost", None)
+
+
+def test_a_fault_from_the_last_run_stands_while_the_picture_is_unusable(tmp_path):
+    with Rig(tmp_path) as rig:
+        rig.raise_("fault")
+    with Rig(tmp_path) as rig:
+        rig.analysis("yard", replace(analysis_of("yard", "warning", event="warning"), trouble="x"))
+        wait_until(lambda: rig.announced)
+        rig.raise_("clear")
+    assert [event["type"] for event in rig.announced] == ["warning", "clear", "restored"]
 
 
 def test_a_fault_from_the_last_run_is_restored_by_the_first_picture(tmp_path, webhook):

@@ -160,6 +160,23 @@ def test_nor_is_one_that_braces_split(pair):
     assert "hunter2" not in message
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "cameras:\n  rtsp://me:hunter2@192.0.2.1/a:",
+        "notify: {destinations: {a: {webhook: 'http://192.0.2.1', headers: {Key:hunter2}}}}",
+    ],
+)
+def test_nor_is_one_that_became_part_of_a_key(text):
+    assert "hunter2" not in refusal(text)
+
+
+def test_a_zone_too_small_to_alarm_is_refused():
+    zone = "zones: {box: {polygon: [[0, 0], [0.06, 0], [0.06, 0.06], [0, 0.06]]%s}}"
+    assert "zones.box covers 0.36% of the picture" in refusal(zone % "")
+    assert parse(zone % ", alerts: {alarm_area: 0.1%}").zone_alerts["box"].alarm_area == 0.001
+
+
 @pytest.mark.parametrize("typed", ["a#b # note", "'a#b' #note", "${SECRET} #note"])
 def test_a_comment_may_follow_a_password(typed, monkeypatch):
     monkeypatch.setenv("SECRET", "a#b")
