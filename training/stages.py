@@ -30,7 +30,7 @@ STEPS = {
     "teacher": 1500,
     "stills": 4000,
     "distant": 1000,
-    "base": 9000,
+    "base": 5000,
     "site": 1200,
     "lookout": 2000,
 }

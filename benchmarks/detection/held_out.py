@@ -1,6 +1,6 @@
-"""Score every site clip with the network that was trained without that clip's scene.
+"""Score site clips with a network that was trained without their scenes.
 
-python -m benchmarks.detection.held_out DATA RUNS [--variant greyscale --variant low ...]
+python -m benchmarks.detection.held_out DATA [--runs FOLDER] [--variant greyscale ...]
 """
 
 from concurrent.futures import ThreadPoolExecutor
@@ -21,16 +21,18 @@ from monitor.settings.analysis import AnalysisSettings
 from training import catalogue
 
 SENSITIVITIES = ("low", "high")
+_FOLD_KEPT_FROM_SHIPPED = 0
+Runs = Annotated[Path | None, typer.Option(help="A training run, to cross-validate all folds.")]
 
 
-def held_out_clips(data, runs, folds):
-    """Each scored site clip, with the weights that never saw it."""
+def held_out_clips(data, runs):
+    """Scored site clips, each with weights that never saw it. `None` is the shipped ones."""
     fold_of = {clip.path.name: clip.fold for clip in catalogue.clips(data)}
     return [
-        (clip, runs / f"site-without-fold-{fold_of[clip.file.name]}.onnx")
+        (clip, runs and runs / f"site-without-fold-{fold_of[clip.file.name]}.onnx")
         for clip in read_clip_list(data / "video.csv")
         if clip.profile == "site" and clip.truth != "unscored"
-        if not folds or fold_of[clip.file.name] in folds
+        if runs or fold_of[clip.file.name] == _FOLD_KEPT_FROM_SHIPPED
     ]
 
 
@@ -49,15 +51,14 @@ def score_variant(clips, variant):
 
 def main(
     data: Path,
-    runs: Path,
+    runs: Runs = None,
     variant: Annotated[list[str] | None, typer.Option()] = None,
-    fold: Annotated[list[int] | None, typer.Option()] = None,
     sheet: Annotated[Path | None, typer.Option(help="Where to draw the failures.")] = None,
 ):
     known = [*DETECTORS, *SENSITIVITIES, *list(FORMATS)[1:]]
     if unknown := set(variant or ()) - set(known):
         raise typer.BadParameter(f"no variant {min(unknown)}; choose from {', '.join(known)}")
-    clips, product = held_out_clips(data, runs, fold), None
+    clips, product = held_out_clips(data, runs), None
     for name in variant or known:
         scores = score_variant(clips, name)
         verdicts = [(score.missed, bool(score.false_alarms)) for score in scores]

@@ -1,6 +1,6 @@
 """Staged smoke and nuisances over real clear clips, each scored by a network that never saw it.
 
-python -m benchmarks.detection.staged DATA RUNS
+python -m benchmarks.detection.staged DATA [--runs FOLDER]
 """
 
 import math
@@ -11,7 +11,7 @@ from typing import Annotated
 
 import typer
 
-from benchmarks.detection.held_out import held_out_clips
+from benchmarks.detection.held_out import Runs, held_out_clips
 from monitor.cores import usable_cores
 from monitor.detection.detector import Detector
 from monitor.evaluation.clip_list import LabelledClip
@@ -28,15 +28,14 @@ _MOST_BACKGROUND_FRAMES = 100
 
 def main(
     data: Path,
-    runs: Path,
-    every: Annotated[int, typer.Option(help="Stage each case over every nth clear clip.")] = 3,
-    fold: Annotated[list[int] | None, typer.Option()] = None,
+    runs: Runs = None,
+    every: Annotated[int, typer.Option(help="Stage each case over every nth clear clip.")] = 1,
     only: Annotated[list[str] | None, typer.Option(help="Names of stagings.")] = None,
     sheet: Path | None = None,
 ):
     settings = AnalysisSettings()
     scenes = []
-    for clip, weights in held_out_clips(data, runs, fold):
+    for clip, weights in held_out_clips(data, runs):
         # Smoke does not start in mid-air, so clips of nothing but sky are left out.
         if clip.truth == "clear" and not {"clouds", "lightning"} & set(clip.tags):
             frames = islice(sampled_frames(clip.file, settings), _MOST_BACKGROUND_FRAMES)
