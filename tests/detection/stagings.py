@@ -94,7 +94,15 @@ def _veiled(picture, density, level):
 
 
 def small_plume(random):
-    """Soft puffs that cover 1.5% of the view after two seconds, and then no more."""
+    return _small_plume(random, 2.0, 0.72)
+
+
+def small_faint_plume(random):
+    return _small_plume(random, 0.6, 1)
+
+
+def _small_plume(random, thickness, width):
+    """Soft puffs that cover 1.4% of the view after two seconds, and then no more."""
     x, y = random.uniform(0.3, 1.5), random.uniform(0.5, 0.9)
     wander, level = random.normal(0, 0.02, 200), random.choice([60, 190, 225])
 
@@ -103,7 +111,8 @@ def small_plume(random):
         for puff in range(max(round(since_s * 5) - 10, 0), round(since_s * 5) + 1):
             age_s = max(since_s - puff / 5, 0)
             place = x + (0.02 + wander[puff]) * age_s, y - 0.1 * age_s
-            density += _spot(*place, 0.015 + 0.016 * age_s)[..., 0] * 0.6 / (1 + age_s)
+            size = (0.015 + 0.016 * age_s) * width
+            density += _spot(*place, size)[..., 0] * thickness / (1 + age_s)
         return _veiled(picture, density, level)
 
     return change
@@ -251,6 +260,7 @@ SMOKE = {
     black_plume: 13,
     plume_already_there: 8,
     small_plume: 12,
+    small_faint_plume: 12,
     smooth_cloud: 13,
     ceiling_layer: 30,
     room_fills: 25,
