@@ -27,7 +27,6 @@ def train(
         "base": training.base,
         "site": training.site,
         "lookout": training.lookout,
-        "distant": training.distant,
     } | {f"fold-{fold}": partial(training.site, fold) for fold in range(FOLDS)}
     if unknown := set(stage or ()) - set(stages):
         raise typer.BadParameter(f"no stage {min(unknown)}; choose from {', '.join(stages)}")

@@ -14,28 +14,13 @@ from training.fit import evidence_loss, fit, mask_loss, run
 from training.footage import Reel
 from training.network import EvidenceNetwork, StillsNetwork, resized_like
 from training.simulation.library import Library
-from training.simulation.recipes import (
-    Sources,
-    distant_stills_batch,
-    lookout_batch,
-    site_batch,
-    stills_batch,
-)
+from training.simulation.recipes import Sources, lookout_batch, site_batch, stills_batch
 from training.simulation.shots import Shots
 from training.teacher import Teacher, opinions
 
 _FRAME_SIZE = (320, 240)
 _LOOKOUT_FRAME_SIZE = (768, 576)
-STEPS = {
-    "teacher": 1500,
-    "stills": 4000,
-    "distant": 1000,
-    "base": 5000,
-    "site": 1200,
-    "lookout": 2000,
-}
-# This camera's view is also in the paper's second set, which the stills network is measured on.
-_CAMERA_IN_SET_2 = "hpwren-rm-w"
+STEPS = {"teacher": 1500, "stills": 4000, "base": 5000, "site": 1200, "lookout": 2000}
 
 
 class Training:
@@ -68,20 +53,6 @@ class Training:
             )
 
         self._fit(network, loss, "stills", 4e-3, 2e-3)
-
-    def distant(self) -> None:
-        """Carry the network for single pictures on, with distant smoke added."""
-        network = self._resumed(StillsNetwork(), "stills")
-        sources = self._sources(self._opinions)
-        views = [r for r in self._lookout_clips if not r.name.startswith(_CAMERA_IN_SET_2)]
-        sources.lookout_clips = Library(views, self._opinions, self._device)
-        batches = self._batches(distant_stills_batch, sources, 96)
-
-        def loss() -> Tensor:
-            shots = next(batches)
-            return mask_loss(run(network, shots.planes), shots.looks, shots.looks_trust)
-
-        self._fit(network, loss, "distant", 1.5e-3, 7e-4)
         export(network, COLOUR_PLANES, self._work / "stills.onnx")
 
     def base(self) -> None:

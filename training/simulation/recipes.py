@@ -143,20 +143,6 @@ def lookout_batch(sources: Sources, count: int) -> Shots:
     return _recorded(_applied(_LOOKOUT_EFFECTS, shots))
 
 
-def distant_stills_batch(sources: Sources, count: int) -> Shots:
-    """Ordinary stills, and wide views with distant smoke, of which there are few real ones."""
-    cut = sources.cutter("lookout", STILLS_SIZE, count)
-    land = [
-        cut(sources.lookout_clips, 0.17, (0.3, 0.9)),
-        cut(sources.clear_stills, 0.14, (0.7, 1.15)),
-        cut(sources.weather_stills, 0.09, (0.7, 1.15)),
-    ]
-    shots = _with_distant_smoke(sources, Shots.joined(land))
-    shots = _recorded(_applied(((0.3, landscape.clouds), (0.15, landscape.mast)), shots))
-    shots.looks, shots.looks_trust = shots.smoke, shots.trust
-    return Shots.joined([shots, stills_batch(sources, count - len(shots))])
-
-
 def stills_batch(sources: Sources, count: int) -> Shots:
     cut, views = sources.cutter("site", STILLS_SIZE, count), (0.5, 1.2)
     parts = [cut(sources.smoky_stills, 0.8, views), cut(sources.clear_stills, 0.2, views)]
