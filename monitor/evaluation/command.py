@@ -45,6 +45,8 @@ class Evaluation:
                 self._stills(path)
             else:
                 self._clips(path, camera, profile)
+        except BrokenPipeError:
+            raise  # the reader has seen enough; typer ends quietly
         except OSError as error:
             raise UserError(f"{error.filename or self.out}: {error.strerror}") from None
 
