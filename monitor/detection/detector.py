@@ -26,7 +26,7 @@ class Profile:
 
 
 PROFILES: dict[ProfileName, Profile] = {
-    "site": Profile(256 * 144, 500, 0.4, {"low": 0.7, "normal": 0.4, "high": 0.25}),
+    "site": Profile(256 * 144, 500, 0.4, {"low": 0.75, "normal": 0.5, "high": 0.3}),
     "lookout": Profile(768 * 576, 6000, 20, {"low": 0.7, "normal": 0.4, "high": 0.25}),
 }
 

@@ -22,6 +22,9 @@ _CHANGED_SHARE = 0.6
 _CHANGED_LEVELS = 12
 # Or if only this share of its contrast is left: a cover may be the colour of the scene.
 _BLANKED_CONTRAST = 0.2
+# Or if it gains or loses nearly all its colour, as at the switch to or from infrared.
+_MONOCHROME_SHARE = 0.2
+_LEAST_COLOUR = 3
 # Smoke that changes the whole view was seen coming: it already covered this much.
 _SMOKE_SEEN_COMING = 0.02
 
@@ -31,6 +34,7 @@ class _Moment:
     time_s: float
     grey: NDArray[np.uint8]
     cells: NDArray[np.float32]
+    colour: float
     smoke_area: float = 0.0
 
 
@@ -47,7 +51,7 @@ class History:
         """Remember `picture`, and return the network's input for it."""
         grey = np.asarray(cv2.cvtColor(picture, cv2.COLOR_RGB2GRAY), np.uint8)
         cells = cv2.resize(grey, _CELLS, interpolation=cv2.INTER_AREA).astype(np.float32)
-        now = _Moment(time_s, grey, cells)
+        now = _Moment(time_s, grey, cells, _colourfulness(picture))
         if self._latest is not None and self._latest.grey.shape != grey.shape:
             self._restart([])
         elif self._forget_at_s is not None and time_s >= self._forget_at_s:
@@ -89,10 +93,19 @@ def _advance(kept: deque[_Moment], age_s: float, now: _Moment) -> _Moment:
     return kept[0]
 
 
+def _colourfulness(picture: Picture) -> float:
+    """How much hues vary, in grey levels. An even tint, which night modes have, does not count."""
+    sample = picture[::16, ::16].reshape(-1, 3).astype(np.float32)
+    return float(np.diff(sample).std(axis=0).sum())
+
+
 def _is_new_view(before: _Moment, now: _Moment) -> bool:
     if before.smoke_area >= _SMOKE_SEEN_COMING:
         return False
     if now.cells.std() < _BLANKED_CONTRAST * before.cells.std():
+        return True
+    duller, richer = sorted((before.colour, now.colour))
+    if richer > _LEAST_COLOUR and duller < _MONOCHROME_SHARE * richer:
         return True
     old_light, new_light = float(before.cells.mean()) + 1, float(now.cells.mean()) + 1
     difference = np.abs(before.cells / old_light - now.cells / new_light)

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 
 import torch
 from torch import Tensor
@@ -24,10 +23,9 @@ _LOOKOUT_SLOWNESS = 100
 _SITE_SCENERY: Mix = ((0.12, nuisances.ripple), (0.14, nuisances.drifting_sky))
 _SKIES: Mix = ((0.8, nuisances.drifting_sky), (0.3, nuisances.ripple), (0.25, landscape.clouds))
 _SITE_SMOKE: Mix = (
-    (0.2, smoke.plume),
-    (0.25, smoke.wisp),
-    (0.07, smoke.puffs),
-    (0.4, partial(smoke.puffs, longest=0.3)),
+    (0.24, smoke.plume),
+    (0.13, smoke.wisp),
+    (0.1, smoke.puffs),
     (0.05, smoke.ceiling_layer),
     (0.07, smoke.haze),
     (0.05, smoke.flood),
@@ -44,7 +42,7 @@ _SITE_NUISANCES: Mix = (
     (0.12, nuisances.shake),
     (0.08, nuisances.camera_moved),
     (0.2, nuisances.exposure),
-    (0.07, nuisances.infrared),
+    (0.04, nuisances.infrared),
     (0.07, nuisances.darkness),
     (0.025, nuisances.smear),
     (0.02, nuisances.lens_covered),

@@ -36,12 +36,12 @@ def wisp(shots: Shots) -> None:
     _draw(shots, density * shots.log_uniform(0.35, 4), _smoke_colour(shots) * shade)
 
 
-def puffs(shots: Shots, longest: float = 0.9) -> None:
+def puffs(shots: Shots) -> None:
     """Smooth smoke: soft puffs leave a source one after another, swell and thin out."""
     x, y = shots.coordinates()
     x, y = x - shots.uniform(-0.6, 0.6), y - shots.uniform(-0.2, 0.55)
     x, y = turned(x, y, shots.uniform(-0.7, 0.7))
-    length, life = shots.log_uniform(0.12, longest), shots.log_uniform(1.2, 10)
+    length, life = shots.log_uniform(0.12, 0.9), shots.log_uniform(1.5, 14)
     mouth, swelling = length * shots.log_uniform(0.05, 0.3), length * shots.uniform(0.1, 0.45)
     begun_ago = torch.where(shots.chance(0.25), math.inf, life * shots.log_uniform(0.25, 6))
     wander, density = shots.log_uniform(0.03, 0.3) * length, torch.zeros_like(x)
@@ -55,7 +55,7 @@ def puffs(shots: Shots, longest: float = 0.9) -> None:
     billow, shade = _drifting_billows(shots, x / length, y / length)
     uneven = (1 + billow * shots.uniform(0, 0.3)).clamp(min=0)
     _draw(
-        shots, density * uneven * shots.log_uniform(0.2, 1.5), _smoke_colour(shots) * shade.sqrt()
+        shots, density * uneven * shots.log_uniform(0.15, 1.2), _smoke_colour(shots) * shade.sqrt()
     )
 
 
