@@ -55,3 +55,13 @@ def test_smoke_that_was_seen_coming_is_not_a_new_view():
 
 def test_the_shape_may_change():
     assert watch(History(AGES_S), [flat(1), pattern(0)]).shape == (8, 10, 16)
+
+
+def test_the_switch_to_or_from_infrared_starts_afresh():
+    night = pattern(0).repeat(16, 0).repeat(16, 1) // 2 + 60
+    day = night.copy()
+    day[:80, :, 0] += 20
+    day[80:, :, 2] += 20
+    for before, after in ((day, night), (night, day)):
+        planes = watch(History(AGES_S), [before] * 20 + [after] * 10)
+        assert np.array_equal(planes[-1], planes[3])
