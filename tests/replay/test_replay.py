@@ -6,6 +6,7 @@ import signal
 import subprocess
 import sys
 from contextlib import suppress
+from functools import partial
 from itertools import islice
 
 import av
@@ -228,7 +229,9 @@ def test_ctrl_c_leaves_a_playable_video_and_an_honest_summary(tmp_path):
         os.link(image, tmp_path / f"{number}.png")
     command = [sys.executable, "-m", "monitor", "replay", tmp_path, "--out", tmp_path / "out"]
     folder = tmp_path / "out" / tmp_path.name
-    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+    # A shell starts background jobs with Ctrl-C ignored, and their children inherit that.
+    heed = partial(signal.signal, signal.SIGINT, signal.SIG_DFL)
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True, preexec_fn=heed) as process:
         wait_until((folder / "area.csv").exists)
         process.send_signal(signal.SIGINT)
         assert "Traceback" not in process.communicate()[1]
