@@ -3,7 +3,7 @@
 python -m benchmarks.detection.speed SMOKY_VIDEO...    (needs `uv sync --group bench`)
 """
 
-from itertools import islice
+from itertools import count, islice
 from pathlib import Path
 
 import cv2
@@ -31,7 +31,7 @@ def row(video):
     detector = NeverSkipping(settings.detection)
     size = detector.analysis_size(frames[0].size)
     pictures = [frame.rgb(size) for frame in frames]
-    clock = iter(range(10**6))
+    clock = count()
 
     def detect(picture):
         detector.detect(picture, next(clock) / settings.fps, smoke_confirmed=False)

@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from monitor.errors import UserError
+from monitor.settings import SETTINGS_SUFFIXES
 
 _PACKAGE = Path(__file__).parents[1]
 # The wheel carries a copy of the checkout's file.
@@ -20,7 +21,7 @@ def init(
     example = next(filter(Path.exists, _EXAMPLES)).read_text(encoding="utf-8")
     if path.is_dir():
         path /= _USUAL_NAME
-    if path.suffix.lower() not in (".yaml", ".yml"):
+    if path.suffix.lower() not in SETTINGS_SUFFIXES:
         raise UserError(f"{path}: the name must end in .yaml, or `run` takes it for a video")
     if path.exists():
         raise UserError(f"{path} is already there; name another file")

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from monitor.live.signals import listening
+from monitor.settings import SETTINGS_SUFFIXES
 
 if TYPE_CHECKING:
     from monitor.settings.root import Settings
@@ -30,7 +31,7 @@ def run(
         from monitor.outputs.console import print_event
 
         log_to_console()
-        is_file = "://" not in target and target.lower().endswith((".yaml", ".yml"))
+        is_file = "://" not in target and target.lower().endswith(SETTINGS_SUFFIXES)
         path = Path(target) if is_file else None
         settings = load_live_settings(path) if path else _one_camera(target)
         monitor = Monitor(settings, path, partial(print_event, as_json=as_json))

@@ -97,8 +97,9 @@ class AnalysisSettings(Section):
 
     @model_validator(mode="after")
     def _zones_can_alarm(self) -> Self:
+        in_force = self.zone_alerts
         for name, zone in self.zones.items():
-            area, needed = _most_area(zone.polygon), self.zone_alerts[name].alarm_area
+            area, needed = _most_area(zone.polygon), in_force[name].alarm_area
             if area < needed * (1 - 1e-9):
                 raise ValueError(
                     f"zones.{name} covers {area:.2%} of the picture, so it can never reach its "

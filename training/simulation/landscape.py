@@ -36,8 +36,7 @@ def offsets_from_source(shots: Shots, stride: int = 2) -> tuple[Tensor, Tensor, 
 
 def offsets_from_sky(shots: Shots) -> tuple[Tensor, Tensor, Tensor]:
     """Coordinates from a place well above the horizon, and whether there is one."""
-    ground = groundness(shots)
-    sky = (1 - below_horizon(ground)) * (1 - ground)
+    sky = _skyness(shots)
     clearance = sky.shape[2] // 8
     odds = (sky * F.pad(sky[:, :, clearance:], (0, 0, 0, clearance))) ** 4
     return *_offsets_from(shots, odds, 1), odds.mean((2, 3), keepdim=True) > 0.15
@@ -53,8 +52,7 @@ def aerial_haze(shots: Shots) -> None:
 
 def clouds(shots: Shots) -> None:
     """Heaps or streaks of cloud that drift, form and fade in the sky."""
-    ground = groundness(shots)
-    sky = (1 - below_horizon(ground)) * (1 - ground)
+    sky = _skyness(shots)
     x, y = shots.coordinates()
     x, y = turned(x, y, shots.uniform(-0.25, 0.25))
     size, drift = shots.log_uniform(0.12, 0.9), shots.ages * shots.log_uniform(0.01, 0.25)
@@ -91,6 +89,11 @@ def mast(shots: Shots) -> None:
     glint = 1 + shots.jitter() * shots.uniform(0, 0.2) + across.clamp(-1, 1) * shots.uniform(0, 0.6)
     opacity = torch.sigmoid((1 - across.abs()) * shots.uniform(2, 8))
     shots.cover(opacity, shots.colour(shots.uniform(0.1, 1) ** 2, 0.05) * glint)
+
+
+def _skyness(shots: Shots) -> Tensor:
+    ground = groundness(shots)
+    return (1 - below_horizon(ground)) * (1 - ground)
 
 
 def _offsets_from(shots: Shots, odds: Tensor, stride: int) -> tuple[Tensor, Tensor]:
